@@ -6,6 +6,8 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from functools import cache
 from typing import TypeVar
 
+from facegrove.errors import FacegroveError
+
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
@@ -20,7 +22,7 @@ def _cpu_count() -> int:
 def thread_count(n_jobs: int | None) -> int:
     """Read `n_jobs` as scikit-learn does: None is one thread, -1 is every core, -2 all but one."""
     if n_jobs == 0:
-        raise ValueError("n_jobs cannot be 0: give a number of threads, or -1 for every core.")
+        raise FacegroveError("The number of jobs cannot be 0: give a number of threads, or -1 for every core.")
     if n_jobs is None:
         return 1
     return n_jobs if n_jobs > 0 else max(1, _cpu_count() + 1 + n_jobs)

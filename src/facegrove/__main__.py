@@ -1,0 +1,3 @@
+from facegrove.cli import main
+
+main()

@@ -1,0 +1,38 @@
+"""The command line. Each command imports its heavy libraries itself, so that --help is instant."""
+
+import logging
+import sys
+
+import typer
+
+from facegrove.cli.console import MessageHandler, err
+from facegrove.cli.evaluate import evaluate
+from facegrove.cli.inspect import inspect
+from facegrove.cli.predict import predict
+from facegrove.cli.study import study
+from facegrove.cli.train import train
+from facegrove.errors import FacegroveError
+from facegrove.progress import showing_progress
+
+app = typer.Typer(
+    help="Facial expression recognition with a deep forest.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+for command in (train, evaluate, predict, inspect, study):
+    app.command()(command)
+
+
+def main(arguments: list[str] | None = None) -> None:
+    logger, handler = logging.getLogger("facegrove"), MessageHandler()
+    logger.setLevel(logging.INFO)
+    logger.addHandler(handler)
+    try:
+        with showing_progress(err):
+            app(arguments, prog_name="facegrove")
+    except FacegroveError as error:
+        err.print(f"Error: {error}")
+        sys.exit(2)
+    finally:
+        logger.removeHandler(handler)

@@ -1,0 +1,1 @@
+"""From a picture to aligned faces: read, detect, fit landmarks, align."""

@@ -1,0 +1,46 @@
+"""Cutting faces out so that the eyes always lie at the same two points."""
+
+import math
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from facegrove.faces.finding import Face
+from facegrove.faces.landmarks import enclosing_square, eye_centres, fit_landmarks
+from facegrove.faces.squares import Square, direction
+
+CROP_SIZE = 128
+
+# Both are in eye distances.
+_CROP_SIDE = 2.15
+_CENTRE_BELOW_EYES = 0.45
+
+
+class AlignedFace(NamedTuple):
+    crop: np.ndarray
+    """128 × 128 grey bytes, not equalised."""
+    landmarks: np.ndarray
+    """468 × 2 float32, in the crop's pixels."""
+
+
+def align(image: np.ndarray, face: Face) -> AlignedFace:
+    """Cut a found face out of the RGB picture that it was found in."""
+    return _align(image, face.landmarks)
+
+
+def align_crop(image: np.ndarray) -> AlignedFace:
+    """Align a ready-made RGB crop as a photo would be. It is taken on trust that it shows a face."""
+    first = fit_landmarks(image, Square.around(image), cv2.BORDER_REPLICATE)
+    return _align(image, fit_landmarks(image, enclosing_square(first.landmarks), cv2.BORDER_REPLICATE).landmarks)
+
+
+def _align(image: np.ndarray, landmarks: np.ndarray) -> AlignedFace:
+    left_eye, right_eye = eye_centres(landmarks).astype(float)
+    across = right_eye - left_eye
+    x, y = (left_eye + right_eye) / 2 + _CENTRE_BELOW_EYES * np.array([-across[1], across[0]])
+    square = Square(x, y, _CROP_SIDE * math.hypot(*across), direction(left_eye, right_eye))
+    # Sampling at twice the size and averaging keeps the crop equally sharp at any size of picture.
+    doubled = cv2.cvtColor(square.cut(image, 2 * CROP_SIZE, cv2.BORDER_REPLICATE), cv2.COLOR_RGB2GRAY)
+    crop = cv2.resize(doubled, (CROP_SIZE, CROP_SIZE), interpolation=cv2.INTER_AREA)
+    return AlignedFace(crop, (square.from_picture(landmarks) * CROP_SIZE - 0.5).astype(np.float32))

@@ -1,0 +1,43 @@
+"""The landmark network, which places 468 points on a face and says how much like a face it looks."""
+
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from facegrove.faces.networks import LANDMARKER, Network
+from facegrove.faces.squares import Square, direction
+
+LANDMARK_COUNT = 468
+
+_EYE_CORNERS = np.array([[33, 133], [362, 263]])
+_MARGIN = 1.5  # The network expects to see this many times the face's box.
+
+_network = Network(LANDMARKER, input_size=192, black_level=0)
+
+
+class Fit(NamedTuple):
+    landmarks: np.ndarray
+    logit: float
+
+
+def fit_landmarks(image: np.ndarray, face: Square, border: int = cv2.BORDER_CONSTANT) -> Fit:
+    """Fit landmarks, in the picture's pixels, to the face that roughly fills a square."""
+    view = face.scaled(_MARGIN)
+    points, logit = _network.run(view.cut(image, _network.input_size, border))
+    landmarks = view.to_picture(points.reshape(LANDMARK_COUNT, 3)[:, :2] / _network.input_size)
+    return Fit(landmarks.astype(np.float32), logit.item())
+
+
+def eye_centres(landmarks: np.ndarray) -> np.ndarray:
+    """The eye on the left of an upright picture, then the other. Corners stay put when the eyes shut."""
+    return landmarks[_EYE_CORNERS].mean(axis=1)
+
+
+def enclosing_square(landmarks: np.ndarray) -> Square:
+    """The smallest square around the landmarks in which the eyes are level."""
+    frame = Square(0, 0, 1, direction(*eye_centres(landmarks)))
+    level = frame.from_picture(landmarks).T.copy()
+    low, high = level.min(axis=1), level.max(axis=1)
+    x, y = frame.to_picture((low + high) / 2)
+    return Square(x, y, (high - low).max(), frame.angle)

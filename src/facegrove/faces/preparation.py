@@ -1,0 +1,101 @@
+"""Turning a set of pictures into aligned faces, one a picture."""
+
+import hashlib
+import logging
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from facegrove.faces.alignment import CROP_SIZE, AlignedFace, align, align_crop
+from facegrove.faces.finding import find_faces
+from facegrove.faces.images import ImageSource, UnreadableImageError, read_image
+from facegrove.faces.landmarks import LANDMARK_COUNT
+from facegrove.parallel import thread_map
+from facegrove.progress import track
+
+_SAMPLE_SIZE = 32
+
+
+class Skipped(NamedTuple):
+    index: int  # type: ignore[assignment]
+    status: Literal["unreadable", "no_face"]
+    reason: str
+
+
+@dataclass(frozen=True, eq=False)
+class PreparedFaces:
+    crops: np.ndarray
+    """k × 128 × 128 grey bytes."""
+    landmarks: np.ndarray
+    """k × 468 × 2 float32, in the crops' pixels."""
+    kept: np.ndarray
+    """For each crop, the index of its source."""
+    skipped: tuple[Skipped, ...]
+    ready_made: bool
+    """Whether the sources were taken as ready-made crops."""
+    digests: tuple[str, ...]
+    """For each crop, a hash of its source's decoded pixels: exact duplicates share one."""
+
+
+def prepare_faces(
+    sources: Sequence[ImageSource], *, crops: bool | None = None, n_jobs: int | None = -1
+) -> PreparedFaces:
+    """Align the largest face of each picture.
+
+    `crops` says whether the pictures are ready-made crops, which are all used without looking for a face.
+    None decides that from a sample, once for the whole set.
+    """
+    ready_made = _holds_crops(sources, n_jobs) if crops is None else crops
+
+    def prepare(index: int) -> tuple[AlignedFace, str] | Skipped:
+        try:
+            image = read_image(sources[index])
+        except UnreadableImageError as error:
+            return Skipped(index, "unreadable", str(error))
+        if ready_made:
+            return align_crop(image), _digest(image)
+        faces = find_faces(image, largest_only=True)
+        return (align(image, faces[0]), _digest(image)) if faces else Skipped(index, "no_face", "no face was found")
+
+    count = len(sources)
+    aligned = np.empty((count, CROP_SIZE, CROP_SIZE), np.uint8)
+    landmarks = np.empty((count, LANDMARK_COUNT, 2), np.float32)
+    kept: list[int] = []
+    digests, skipped = [], []
+    for index, result in enumerate(track(thread_map(prepare, range(count), n_jobs), "Aligning faces", count)):
+        if isinstance(result, Skipped):
+            skipped.append(result)
+        else:
+            (aligned[len(kept)], landmarks[len(kept)]), digest = result
+            kept.append(index)
+            digests.append(digest)
+    return PreparedFaces(
+        aligned[: len(kept)], landmarks[: len(kept)], np.array(kept, int), tuple(skipped), ready_made, tuple(digests)
+    )
+
+
+def _digest(image: np.ndarray) -> str:
+    digest = hashlib.sha256(repr(image.shape).encode())
+    digest.update(image.data)
+    return digest.hexdigest()
+
+
+def _holds_crops(sources: Sequence[ImageSource], n_jobs: int | None) -> bool:
+    sample = np.linspace(0, len(sources) - 1, min(len(sources), _SAMPLE_SIZE)).astype(int)
+    votes = [vote for vote in thread_map(_is_crop, (sources[i] for i in sample), n_jobs) if vote is not None]
+    ready_made = 2 * sum(votes) > len(votes)
+    logging.getLogger("facegrove").info(
+        "The pictures are ready-made face crops: using every one, without detection."
+        if ready_made
+        else "The pictures are photos: using the largest face in each."
+    )
+    return ready_made
+
+
+def _is_crop(source: ImageSource) -> bool | None:
+    try:
+        return max(read_image(source).shape) <= 128
+    except UnreadableImageError:
+        return None

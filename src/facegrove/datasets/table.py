@@ -1,9 +1,12 @@
 """The table of samples that every layout is read into."""
 
-from dataclasses import dataclass, field
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
+
+from facegrove.datasets.classes import ordered_classes
 
 
 @dataclass(frozen=True)
@@ -17,6 +20,12 @@ class Sample:
     split: str | None = None
     """`train`, `validation` or `test`, where the set gives a split."""
     fold: str | None = None
+    line: int | None = field(default=None, compare=False, repr=False)
+    """The line that lists the image, where a table does."""
+
+    @property
+    def file_name(self) -> str:
+        return self.name.rpartition("/")[2]
 
 
 @dataclass(frozen=True)
@@ -30,3 +39,13 @@ class Dataset:
 
     def __len__(self) -> int:
         return len(self.samples)
+
+    @classmethod
+    def of(cls, samples: Iterable[Sample], layout: str, known_as: str | None = None) -> "Dataset":
+        samples = tuple(samples)
+        return cls(samples, ordered_classes(sample.label for sample in samples), layout, known_as)
+
+    def with_samples(self, samples: Iterable[Sample]) -> "Dataset":
+        """The same set with other samples, and only the classes that they show."""
+        samples = tuple(samples)
+        return replace(self, samples=samples, classes=ordered_classes(sample.label for sample in samples))

@@ -1,0 +1,7 @@
+"""Read labelled faces as users have them. Every layout gives the same table of samples."""
+
+from facegrove.datasets.classes import STANDARD_CLASSES, canonical_class
+from facegrove.datasets.loading import load_dataset
+from facegrove.datasets.table import Dataset, Sample
+
+__all__ = ["STANDARD_CLASSES", "Dataset", "Sample", "canonical_class", "load_dataset"]

@@ -1,0 +1,82 @@
+"""What evaluation costs beyond fitting: a leave-one-subject-out fold against one fit, and the report against its run.
+
+python benchmarks/evaluation_cost.py path/to/ckplus
+"""
+
+import argparse
+import statistics
+import tempfile
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+from time import perf_counter
+from typing import TypeVar
+
+from facegrove.recipes import get_recipe
+
+from facegrove.datasets import load_dataset
+from facegrove.datasets.prepared import prepare_dataset
+from facegrove.evaluation import evaluate
+from facegrove.report import write_report
+
+Result = TypeVar("Result")
+
+FITS = 10
+
+
+def timed(work: Callable[[], Result]) -> tuple[float, Result]:
+    start = perf_counter()
+    result = work()
+    return perf_counter() - start, result
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("data", type=Path)
+    parser.add_argument("--classes", default="six")
+    parser.add_argument("--recipe", default="default")
+    parser.add_argument("--jobs", type=int, default=2)
+    parser.add_argument("--subjects", type=int, help="leave out only among the first N subjects, for a short run")
+    options = parser.parse_args()
+
+    recipe, jobs = get_recipe(options.recipe), options.jobs
+    dataset = load_dataset(options.data, classes=options.classes)
+    subjects = sorted({sample.subject for sample in dataset.samples})[: options.subjects]
+    samples = tuple(sample for sample in dataset.samples if sample.subject in subjects)
+    faces = prepare_dataset(replace(dataset, samples=samples), n_jobs=jobs)
+
+    def fit(seed: int) -> float:
+        def work() -> None:
+            features = recipe.features(faces.crops, faces.landmarks, jobs)
+            recipe.build(seed, jobs).fit(features, faces.labels, groups=faces.subjects)
+
+        return timed(work)[0]
+
+    print(f"First fit, which loads or compiles the kernels: {fit(0):.2f} s")
+    # The depth of the cascade varies with the seed, and the time of a fit with it.
+    one_fit = statistics.mean(fit(seed) for seed in range(FITS))
+    print(f"One fit on {len(faces.labels)} prepared crops, mean of {FITS} seeds: {one_fit:.3f} s")
+
+    for baselines in ("none", "default"):
+        start = perf_counter()
+        summary = evaluate(faces, recipe=recipe, protocol="loso", baselines=baselines, n_jobs=jobs).summary
+        per_fold = (perf_counter() - start) / summary["folds"]
+        print(
+            f"Leave-one-subject-out, {summary['folds']} folds, baselines {baselines}: {per_fold:.3f} s a fold, "
+            f"{per_fold / one_fit:.2f}× one fit (target: at most 1.2×)"
+        )
+
+    start = perf_counter()
+    result = evaluate(dataset, recipe=recipe, protocol="subject", n_jobs=jobs)
+    folds = result.summary["folds"]
+    run = perf_counter() - start
+    with tempfile.TemporaryDirectory() as folder:
+        report, _ = timed(lambda: write_report(result, folder))
+    print(
+        f"{folds} folds, from the image files: {run:.2f} s. The report, with its imports: {report:.2f} s, "
+        f"{report / run:.1%} more (target: under 10%)"
+    )
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,104 @@
+"""The evaluate command."""
+
+import shlex
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from facegrove.cli.console import err, out, print_json
+from facegrove.cli.dataset_options import Angles, Classes, Crops, Data, Intensities, Neutral, SubjectPattern
+from facegrove.cli.options import Jobs, Json, Overwrite, RecipeName, Seed
+
+if TYPE_CHECKING:
+    from facegrove.evaluation import Evaluation
+
+PROTOCOL_HELP = (
+    "subject (folds that share no subject), loso (leave one subject out), paper (a random 80/20 split), "
+    "given (the set's own split) or fold (the manifest's fold column)."
+)
+Folds = Annotated[int | None, typer.Option("--folds", min=2, show_default="10", help="Folds of the subject protocol.")]
+Repeats = Annotated[
+    int, typer.Option("--repeats", min=1, help="Run the protocol this often, with seeds from --seed up.")
+]
+
+
+def evaluate(
+    context: typer.Context,
+    data: Data,
+    recipe: RecipeName = "default",
+    protocol: Annotated[
+        str | None, typer.Option(show_default="given where no subject crosses it, else subject", help=PROTOCOL_HELP)
+    ] = None,
+    folds: Folds = None,
+    repeats: Repeats = 1,
+    baselines: Annotated[
+        str, typer.Option(help="default (HOG with a linear SVM, and logistic regression), all or none.")
+    ] = "default",
+    model: Annotated[str | None, typer.Option(help="Score this model file, or 'bundled', and train nothing.")] = None,
+    folder: Annotated[Path | None, typer.Option("--out", help="Write a report into this folder.")] = None,
+    no_faces: Annotated[bool, typer.Option("--no-faces", help="Leave pictures of people out of the report.")] = False,
+    overwrite: Overwrite = False,
+    classes: Classes = "all",
+    subject_pattern: SubjectPattern = None,
+    neutral: Neutral = False,
+    intensities: Intensities = None,
+    angles: Angles = None,
+    crops: Crops = None,
+    seed: Seed = 0,
+    jobs: Jobs = -1,
+    as_json: Json = False,
+) -> None:
+    """Measure accuracy on a labelled set, beside baselines on the same folds."""
+    from facegrove import evaluation
+    from facegrove.datasets import load_dataset
+    from facegrove.report import check_report_folder, write_report
+    from facegrove.report.terminal import evaluation_text
+
+    if folder:
+        check_report_folder(folder, overwrite)
+    dataset = load_dataset(
+        data, classes=classes, subject_pattern=subject_pattern, neutral=neutral, intensities=intensities, angles=angles
+    )
+    result = evaluation.evaluate(
+        dataset,
+        recipe=recipe,
+        protocol=protocol,
+        folds=folds,
+        repeats=repeats,
+        baselines=baselines,
+        model=model,
+        seed=seed,
+        crops=crops,
+        n_jobs=jobs,
+    )
+    command = _command_line(context)
+    if as_json:
+        print_json(result.summary | {"command": command})
+    else:
+        out.print(*evaluation_text(result.summary), sep="\n")
+    if folder:
+        err.print(f"Wrote {write_report(result, folder, command=command, faces=not no_faces, overwrite=overwrite)}")
+    exit_if_unreadable(result)
+
+
+def exit_if_unreadable(result: "Evaluation") -> None:
+    if any(image.status == "unreadable" for image in result.plan.faces.skipped):
+        raise typer.Exit(1)
+
+
+def _command_line(context: typer.Context) -> str:
+    """The command that gives the same scores, quoted for a POSIX shell. It writes no report, so it replaces none."""
+    data = str(context.params["data"])
+    words = ["facegrove", "evaluate", f"./{data}" if data.startswith("-") else data]
+    for option in context.command.params:
+        value = context.params[str(option.name)]
+        if option.name in ("data", "folder", "no_faces", "overwrite", "jobs", "as_json"):
+            continue
+        if value == option.default and option.name != "seed":
+            continue
+        if isinstance(value, bool):
+            words.append((option.opts if value else option.secondary_opts)[0])
+        else:
+            words += [option.opts[0], str(value)]
+    return shlex.join(words)

@@ -1,0 +1,87 @@
+"""Scores of a table of predictions. A score that the data leaves undefined is NaN."""
+
+from typing import NamedTuple
+
+import numpy as np
+from sklearn.metrics import auc, roc_curve
+
+from facegrove.parallel import slices
+
+RESAMPLES = 4000
+TAIL = 0.025
+
+
+class Calibration(NamedTuple):
+    """One entry per confidence bin that holds a prediction."""
+
+    confidence: np.ndarray
+    accuracy: np.ndarray
+    count: np.ndarray
+
+    @property
+    def error(self) -> float:
+        return float(np.average(np.abs(self.accuracy - self.confidence), weights=self.count))
+
+
+def confusion_matrix(truth: np.ndarray, predicted: np.ndarray, n_classes: int) -> np.ndarray:
+    """Rows are true classes, columns predicted ones."""
+    return np.bincount(truth * n_classes + predicted, minlength=n_classes**2).reshape(n_classes, n_classes)
+
+
+def recall(confusion: np.ndarray) -> np.ndarray:
+    with np.errstate(invalid="ignore"):
+        return confusion.diagonal() / confusion.sum(axis=1)
+
+
+def f1(confusion: np.ndarray) -> np.ndarray:
+    with np.errstate(invalid="ignore"):
+        return 2 * confusion.diagonal() / (confusion.sum(axis=0) + confusion.sum(axis=1))
+
+
+def roc_curves(truth: np.ndarray, probabilities: np.ndarray) -> dict[int, tuple[np.ndarray, np.ndarray]]:
+    """False and true positive rates of each class against the rest, where both sides were tested."""
+    tested = np.unique(truth).tolist()
+    return {label: roc_curve(truth == label, probabilities[:, label])[:2] for label in tested if len(tested) > 1}
+
+
+def roc_auc(curves: dict[int, tuple[np.ndarray, np.ndarray]], n_classes: int) -> np.ndarray:
+    return np.array([auc(*curves[label]) if label in curves else np.nan for label in range(n_classes)])
+
+
+def rank_accuracy(truth: np.ndarray, probabilities: np.ndarray) -> np.ndarray:
+    """The share of faces whose class is among the top k, for each k from 1. Ties fall as they do in argmax."""
+    ranked = np.argsort(-probabilities, axis=1, kind="stable")
+    return (ranked == truth[:, None]).sum(axis=0).cumsum() / len(truth)
+
+
+def calibration(correct: np.ndarray, confidence: np.ndarray, bins: int = 10) -> Calibration:
+    _, bin_of, count = np.unique(
+        np.searchsorted(np.linspace(0, 1, bins + 1)[1:-1], confidence), return_inverse=True, return_counts=True
+    )
+    return Calibration(np.bincount(bin_of, confidence) / count, np.bincount(bin_of, correct) / count, count)
+
+
+def mean_interval(values: np.ndarray, groups: np.ndarray, seed: int) -> tuple[float, float] | None:
+    """A 95% bootstrap interval of the mean, or None with a single group.
+
+    A group is drawn with all of its values, so scoring the same faces again does not narrow the interval.
+    """
+    _, group_of, sizes = np.unique(groups, return_inverse=True, return_counts=True)
+    if len(sizes) < 2:
+        return None
+    sums, generator = np.bincount(group_of, values), np.random.default_rng(seed)
+    means = np.empty(RESAMPLES)
+    for batch in slices(RESAMPLES, 100):
+        drawn = generator.integers(len(sizes), size=(batch.stop - batch.start, len(sizes)))
+        means[batch] = sums[drawn].sum(axis=1) / sizes[drawn].sum(axis=1)
+    low, high = np.quantile(means, [TAIL, 1 - TAIL])
+    return float(low), float(high)
+
+
+def accuracy_interval(correct: np.ndarray, groups: np.ndarray, seed: int) -> tuple[float, float] | None:
+    n_groups = len(np.unique(groups))
+    if n_groups > 1 and correct.min() == correct.max():
+        # Resampling a perfect score would claim certainty: use the exact binomial bound on the groups.
+        bound = TAIL ** (1 / n_groups)
+        return (bound, 1.0) if correct[0] else (0.0, 1 - bound)
+    return mean_interval(correct, groups, seed)

@@ -1,0 +1,150 @@
+"""Everything that is settled before a learner is fitted: the faces, the folds, and what to say about them."""
+
+import logging
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from facegrove.datasets.duplicates import duplicate_groups
+from facegrove.datasets.prepared import PreparedDataset, prepare_dataset
+from facegrove.datasets.table import Dataset
+from facegrove.errors import FacegroveError
+from facegrove.evaluation.leaks import Crossing, count_crossing, leak_groups
+from facegrove.evaluation.protocols import DEFAULT_FOLDS, Fold, choose_protocol, make_folds
+
+logger = logging.getLogger("facegrove")
+
+FEW_SUBJECTS = 5
+
+
+@dataclass(frozen=True, eq=False)
+class Plan:
+    faces: PreparedDataset
+    protocol: str
+    """One of the protocols, or `model` where a saved model is scored."""
+    folds: list[Fold]
+    groups: np.ndarray
+    crossing: Crossing | None
+    """None for a saved model, whose training images are not at hand."""
+    notes: list[str]
+
+    @property
+    def seeds(self) -> list[int]:
+        return sorted({fold.seed for fold in self.folds})
+
+    @cached_property
+    def n_subjects(self) -> int | None:
+        return None if self.faces.subjects is None else len(np.unique(self.faces.subjects))
+
+    @property
+    def by_subject(self) -> bool | None:
+        """Whether no tested person was trained on. None where that depends on what a saved model saw."""
+        if self.n_subjects is None:
+            return False
+        return None if self.crossing is None else self.crossing.subjects == 0
+
+    @property
+    def description(self) -> str:
+        count, seeds = len(self.folds) // len(self.seeds), self.seeds
+        name = {
+            "subject": f"{count} folds that share no {'subject' if self.n_subjects else 'duplicate'}",
+            "loso": f"leave-one-subject-out, {count} folds",
+            "paper": "the paper's random 80/20 split, stratified by class",
+            "given": "the set's own split, trained on train and scored on test",
+            "fold": f"the set's own {count} folds",
+            "model": "a saved model, scored without training",
+        }[self.protocol]
+        return name if len(seeds) == 1 else f"{name}, repeated with seeds {seeds[0]} to {seeds[-1]}"
+
+    @property
+    def separation(self) -> str:
+        """Whether the result is by subject, in words."""
+        if self.n_subjects is None:
+            people = "This result is not by subject: without subject ids, a tested person may have been trained on."
+        elif self.crossing is None:
+            people = "This result is by subject only if the model was trained on other people, which cannot be checked."
+        elif self.crossing.subjects:
+            count = f"{self.crossing.subjects} of {self.n_subjects}"
+            people = f"This result is not by subject. Subjects both tested and trained on: {count}."
+        else:
+            people = "This result is by subject: nobody is both tested and trained on."
+        if self.crossing is None:
+            return people
+        return f"{people} Tested images with a duplicate in training: {self.crossing.duplicates}."
+
+
+def make_plan(
+    data: Dataset | PreparedDataset,
+    *,
+    protocol: str | None = None,
+    folds: int | None = None,
+    repeats: int = 1,
+    seed: int = 0,
+    crops: bool | None = None,
+    n_jobs: int = -1,
+) -> Plan:
+    if repeats < 1:
+        raise FacegroveError(f"At least 1 repeat is needed, not {repeats}.")
+    protocol, notes = choose_protocol(data if isinstance(data, Dataset) else data.dataset, protocol, folds)
+    faces = prepare_dataset(data, crops=crops, n_jobs=n_jobs) if isinstance(data, Dataset) else data
+    check_two_classes(faces)
+    duplicates = duplicate_groups(faces)
+    groups = leak_groups(faces.subjects, duplicates)
+    wanted = folds or DEFAULT_FOLDS
+    all_folds = [
+        fold
+        for repeat_seed in range(seed, seed + repeats)
+        for fold in make_folds(protocol, faces.dataset, faces.labels, groups, wanted, repeat_seed)
+    ]
+    for fold in all_folds:
+        if len(fold.test) == 0:
+            raise FacegroveError("No usable test image is left to score.")
+        if len(np.unique(faces.labels[fold.train])) < 2:
+            raise FacegroveError(
+                f"Fold {fold.name} leaves fewer than two classes to train on. {' '.join(scarce_classes(faces, groups))}"
+            )
+    if protocol == "subject" and (made := len(all_folds) // repeats) < wanted:
+        notes.append(f"The set is too small for {wanted} folds, so there are {made}.")
+    if faces.subjects is not None and (merged := len(np.unique(faces.subjects)) - len(np.unique(groups))):
+        notes.append(f"Subjects who share a duplicate image with another are grouped with that one: {merged}.")
+    notes += scarce_classes(faces, groups) + _absent_classes(faces, all_folds)
+    return announced(
+        Plan(faces, protocol, all_folds, groups, count_crossing(all_folds, faces.subjects, duplicates), notes)
+    )
+
+
+def check_two_classes(faces: PreparedDataset) -> None:
+    if len(classes := faces.dataset.classes) < 2:
+        found = f"only {classes[0]} has any" if classes else "there are none"
+        raise FacegroveError(f"An evaluation needs usable images of at least two classes, and {found}.")
+
+
+def announced(plan: Plan) -> Plan:
+    """Log the notes now, so that the user can stop a long run that would not answer the question."""
+    for note in plan.notes:
+        logger.warning("%s", note)
+    return plan
+
+
+def scarce_classes(faces: PreparedDataset, groups: np.ndarray) -> list[str]:
+    unit = "distinct images" if faces.subjects is None else "subjects"
+    counts = {name: len(np.unique(groups[faces.labels == label])) for label, name in enumerate(faces.dataset.classes)}
+    return [
+        f"Class {name} has too few {unit} ({count}) for its scores to be reliable."
+        for name, count in counts.items()
+        if count < FEW_SUBJECTS
+    ]
+
+
+def _absent_classes(faces: PreparedDataset, folds: list[Fold]) -> list[str]:
+    notes = []
+    for label, name in enumerate(faces.dataset.classes):
+        is_class = faces.labels == label
+        if untrained := sum(not is_class[fold.train].any() for fold in folds):
+            notes.append(
+                f"Class {name} is missing from training in {untrained} of {len(folds)} folds, which cannot predict it."
+            )
+        if not any(is_class[fold.test].any() for fold in folds):
+            notes.append(f"Class {name} is never tested, so it has no recall or AUC.")
+    return notes

@@ -1,0 +1,90 @@
+"""The entry points: evaluate one recipe, or study it at several numbers of learners."""
+
+from collections.abc import Sequence
+from os import PathLike
+
+from facegrove.datasets.prepared import PreparedDataset
+from facegrove.datasets.table import Dataset
+from facegrove.errors import FacegroveError
+from facegrove.evaluation.baselines import choose_baselines, hog_features
+from facegrove.evaluation.plan import Plan, make_plan
+from facegrove.evaluation.result import Evaluation
+from facegrove.evaluation.scoring import Inputs, score_fold
+from facegrove.evaluation.transfer import score_model
+from facegrove.progress import track
+from facegrove.recipes import Recipe, get_recipe
+from facegrove.recognizer import Recognizer
+
+
+def evaluate(
+    dataset: Dataset | PreparedDataset,
+    *,
+    recipe: str | Recipe = "default",
+    protocol: str | None = None,
+    folds: int | None = None,
+    repeats: int = 1,
+    baselines: str = "default",
+    model: str | PathLike[str] | Recognizer | None = None,
+    seed: int = 0,
+    crops: bool | None = None,
+    n_jobs: int = -1,
+) -> Evaluation:
+    """Train and score a recipe and the baselines on the same folds, or score a saved `model` without training.
+
+    `protocol` is `subject`, `loso`, `paper`, `given` or `fold`. It defaults to the set's own split where it has one
+    that no known subject crosses, and otherwise to `folds` folds (10) that share no subject. Repeats use the seeds
+    from `seed` upwards. `baselines` is `default`, `all` or `none`. `crops` says whether the images are ready-made
+    face crops; None decides from the set.
+    """
+    names = choose_baselines(baselines)
+    if model is not None:
+        if recipe != "default" or protocol not in (None, "given") or folds or repeats != 1 or baselines == "all":
+            raise FacegroveError(
+                "A saved model is not trained, so it takes no recipe, protocol, folds, repeats or baselines."
+            )
+        recognizer = model if isinstance(model, Recognizer) else Recognizer.load(model)
+        table = dataset if isinstance(dataset, Dataset) else dataset.dataset
+        return score_model(table, recognizer, seed, crops, n_jobs)
+    recipe = get_recipe(recipe)
+    plan = make_plan(dataset, protocol=protocol, folds=folds, repeats=repeats, seed=seed, crops=crops, n_jobs=n_jobs)
+    return _score_folds(plan, _inputs(plan, recipe, bool(names), n_jobs), recipe, names, n_jobs, "Folds")
+
+
+def study(
+    dataset: Dataset | PreparedDataset,
+    *,
+    learners: Sequence[int] = (4, 8),
+    recipe: str | Recipe = "paper",
+    protocol: str | None = "paper",
+    folds: int | None = None,
+    repeats: int = 10,
+    seed: int = 0,
+    crops: bool | None = None,
+    n_jobs: int = -1,
+) -> dict[int, Evaluation]:
+    """Evaluate the recipe at each number of learners a layer, on the same folds."""
+    if min(learners, default=0) < 1:
+        raise FacegroveError("Give one or more numbers of learners, each at least 1.")
+    recipe = get_recipe(recipe)
+    variants = {count: recipe.with_learners(count) for count in learners}
+    plan = make_plan(dataset, protocol=protocol, folds=folds, repeats=repeats, seed=seed, crops=crops, n_jobs=n_jobs)
+    inputs = _inputs(plan, recipe, False, n_jobs)
+    return {
+        count: _score_folds(plan, inputs, variant, (), n_jobs, f"Folds with {count} learners")
+        for count, variant in variants.items()
+    }
+
+
+def _inputs(plan: Plan, recipe: Recipe, with_baselines: bool, n_jobs: int) -> Inputs:
+    faces = plan.faces
+    features = recipe.features(faces.crops, faces.landmarks, n_jobs)
+    flat = {"hog": hog_features(faces.crops), "recipe": recipe.flat_features(features)} if with_baselines else {}
+    return Inputs(features, flat, faces.labels, plan.groups, len(faces.dataset.classes))
+
+
+def _score_folds(
+    plan: Plan, inputs: Inputs, recipe: Recipe, baselines: Sequence[str], n_jobs: int, description: str
+) -> Evaluation:
+    # One fold at a time: the deep forest uses every thread itself.
+    scores = [score_fold(inputs, fold, recipe, baselines, n_jobs) for fold in track(plan.folds, description)]
+    return Evaluation(plan, recipe.name, scores)

@@ -1,0 +1,76 @@
+"""The files of a report."""
+
+import csv
+import io
+import json
+from os import PathLike
+from pathlib import Path
+
+from facegrove.errors import FacegroveError
+from facegrove.evaluation import Evaluation
+from facegrove.files import atomic_write, check_writable, spreadsheet_safe
+
+PAGE, RESULTS, PREDICTIONS, FIGURE_FOLDER = "report.html", "results.json", "predictions.csv", "figures"
+
+
+def check_report_folder(folder: Path, overwrite: bool = False) -> None:
+    """Refuse a folder that is occupied or cannot be written. Call it before the evaluation, to fail early."""
+    for name in (PAGE, RESULTS, PREDICTIONS, f"{FIGURE_FOLDER}/confusion.svg"):
+        check_writable(folder / name)
+    if not overwrite and any(folder.glob("[!.]*")):
+        raise FacegroveError(
+            f"{folder} is not empty. Choose another folder, or give --overwrite to replace its report."
+        )
+
+
+def write_report(
+    result: Evaluation,
+    folder: str | PathLike[str],
+    *,
+    command: str | None = None,
+    faces: bool = True,
+    overwrite: bool = False,
+) -> Path:
+    """Write the page, figures, scores and predictions, and return the page's path.
+
+    `command` is shown as the way to reproduce the result. `faces=False` keeps pictures of people off the page.
+    """
+    # Imported here, so that printing a result does not load matplotlib.
+    from facegrove.report.figures import FIGURES, draw_figures
+    from facegrove.report.page import render_page
+
+    folder = Path(folder)
+    check_report_folder(folder, overwrite)
+    _write(folder / RESULTS, json.dumps(result.summary | {"command": command}, indent=2, allow_nan=False) + "\n")
+    _write(folder / PREDICTIONS, _predictions_csv(result))
+    figures = draw_figures(result)
+    for name in FIGURES:
+        for suffix in ("svg", "png"):
+            path = folder / FIGURE_FOLDER / f"{name}.{suffix}"
+            if name in figures:
+                _write(path, figures[name][suffix])
+            else:
+                path.unlink(missing_ok=True)  # An earlier run's figure would pass for this one's.
+    _write(folder / PAGE, render_page(result, {name: files["svg"] for name, files in figures.items()}, command, faces))
+    return folder / PAGE
+
+
+def _write(path: Path, content: str | bytes) -> None:
+    with atomic_write(path) as file:
+        # File names need not be valid Unicode.
+        file.write(content if isinstance(content, bytes) else content.encode(errors="backslashreplace"))
+
+
+def _predictions_csv(result: Evaluation) -> str:
+    classes, baselines = result.classes, result.baseline_predictions
+    text = io.StringIO()
+    writer = csv.writer(text)
+    writer.writerow(
+        ["path", "subject", "seed", "fold", "label", "predicted", *(f"p_{name}" for name in classes), *baselines]
+    )
+    for row, image in enumerate(result.images):
+        sample, fold = result.plan.faces.dataset.samples[image], result.plan.folds[result.fold_indices[row]]
+        cells = [sample.name, sample.subject, fold.seed, fold.name, sample.label, classes[result.predicted[row]]]
+        cells += result.probabilities[row].tolist() + [classes[labels[row]] for labels in baselines.values()]
+        writer.writerow(map(spreadsheet_safe, cells))
+    return text.getvalue()

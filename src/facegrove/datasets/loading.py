@@ -19,7 +19,6 @@ from facegrove.errors import FacegroveError
 _REMEDIES = {
     "subject": "Name the others' subjects with --subject-pattern or in a manifest's subject column.",
     "split": "Give every image a split, or none.",
-    "fold": "Give every image a fold, or none.",
 }
 
 

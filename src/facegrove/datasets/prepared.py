@@ -1,14 +1,20 @@
 """A data set's aligned faces, computed once for every fold and learner that uses them."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
+import cv2
 import numpy as np
 
 from facegrove.datasets.table import Dataset
 from facegrove.datasets.text import log
+from facegrove.faces.images import ImageSource, UnreadableImageError, read_image
 from facegrove.faces.preparation import prepare_faces
+
+THUMBNAIL_SIZE = 32
 
 
 @dataclass(frozen=True)
@@ -29,6 +35,8 @@ class PreparedDataset:
     """A hash of each image's decoded pixels."""
     ready_made: bool
     skipped: tuple[SkippedImage, ...]
+    thumbnails: np.ndarray | None = None
+    """Ready-made crops as they were before alignment, small and grey. None for photos."""
 
     @cached_property
     def labels(self) -> np.ndarray:
@@ -42,9 +50,33 @@ class PreparedDataset:
         return np.array(subjects, dtype=str) if subjects and all(subjects) else None
 
 
+def thumbnail(grey: np.ndarray) -> np.ndarray:
+    return cv2.resize(grey, (THUMBNAIL_SIZE, THUMBNAIL_SIZE), interpolation=cv2.INTER_AREA)
+
+
+class _Pictures(Sequence[ImageSource]):
+    """Decodes a picture when asked for it and keeps its thumbnail, so that no file is decoded again for that."""
+
+    def __init__(self, dataset: Dataset) -> None:
+        self.samples = dataset.samples
+        self.thumbnails = np.zeros((len(dataset), THUMBNAIL_SIZE, THUMBNAIL_SIZE), np.uint8)
+
+    def __len__(self) -> int:
+        return len(self.samples)
+
+    def __getitem__(self, index: Any) -> Any:
+        try:
+            picture = read_image(self.samples[index].source)
+        except UnreadableImageError:
+            return self.samples[index].source  # For `prepare_faces` to report.
+        self.thumbnails[index] = thumbnail(cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY))
+        return picture
+
+
 def prepare_dataset(dataset: Dataset, *, crops: bool | None = None, n_jobs: int | None = -1) -> PreparedDataset:
     """Decode and align every image. `crops` says whether they are ready-made crops; None decides from the set."""
-    faces = prepare_faces([sample.source for sample in dataset.samples], crops=crops, n_jobs=n_jobs)
+    pictures = _Pictures(dataset)
+    faces = prepare_faces(pictures, crops=crops, n_jobs=n_jobs)
     usable = dataset.with_samples(dataset.samples[index] for index in faces.kept)
     skipped = tuple(SkippedImage(dataset.samples[skip.index].name, skip.status, skip.reason) for skip in faces.skipped)
     for image in skipped:
@@ -57,4 +89,5 @@ def prepare_dataset(dataset: Dataset, *, crops: bool | None = None, n_jobs: int 
         )
     if lost := [name for name in dataset.classes if name not in usable.classes]:
         log.warning("No usable image is left of %s.", ", ".join(lost))
-    return PreparedDataset(usable, faces.crops, faces.landmarks, faces.digests, faces.ready_made, skipped)
+    thumbnails = pictures.thumbnails[faces.kept] if faces.ready_made else None
+    return PreparedDataset(usable, faces.crops, faces.landmarks, faces.digests, faces.ready_made, skipped, thumbnails)

@@ -1,0 +1,73 @@
+"""Find images that are the same picture, or so nearly the same that testing on one after training on the other leaks."""
+
+from collections.abc import Iterator
+
+import cv2
+import numpy as np
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
+
+from facegrove.datasets.prepared import THUMBNAIL_SIZE, PreparedDataset, thumbnail
+from facegrove.parallel import slices
+from facegrove.progress import track
+
+# The correlation from which two faces count as near-duplicates. See docs/datasets.md for what lies on either side.
+_THRESHOLD = 0.85
+_BLOCK = 1024
+
+# Lower frequencies are what all aligned faces share; higher ones change with compression and a pixel's shift.
+_FREQUENCY = np.hypot(*np.indices((THUMBNAIL_SIZE, THUMBNAIL_SIZE)))
+_IN_BAND = (_FREQUENCY >= 8) & (_FREQUENCY < 20)
+# Mirroring an image only changes the sign of its odd horizontal frequencies.
+_ODD = np.arange(THUMBNAIL_SIZE) % 2 == 1
+
+
+def exact_groups(prepared: PreparedDataset) -> np.ndarray:
+    """An id per image, shared by images whose decoded pixels are the same."""
+    return np.unique(np.array(prepared.digests), return_inverse=True)[1]
+
+
+def duplicate_groups(prepared: PreparedDataset) -> np.ndarray:
+    """An id per image, shared by exact duplicates, near-duplicates, and their near-duplicates in turn."""
+    _, distinct, exact = np.unique(np.array(prepared.digests), return_index=True, return_inverse=True)
+    groups = np.arange(len(distinct))
+    # Alignment matches two framings of a photo, but on a tiny crop it can land apart for two copies of it.
+    for images in (prepared.crops, prepared.thumbnails):
+        if images is not None:
+            for firsts, seconds in _similar_pairs(*_descriptors(images, distinct)):
+                groups = _joined(groups, firsts, seconds)
+    return groups[exact]
+
+
+def _descriptors(images: np.ndarray, indexes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each image's detail as a unit vector, in two parts: the one that mirroring keeps and the one that it negates."""
+    vectors = np.empty((len(indexes), _IN_BAND.sum()), np.float32)
+    for row, index in enumerate(indexes):
+        detail = thumbnail(images[index]).astype(np.float32)
+        detail -= cv2.GaussianBlur(detail, (0, 0), 1)
+        # Evening out the contrast stops one strong edge, such as a border or a watermark, from making a match.
+        energy = detail * detail
+        contrast = np.sqrt(cv2.GaussianBlur(energy, (0, 0), 2)) + 0.1 * np.sqrt(energy.mean()) + 0.01
+        vectors[row] = cv2.dct(detail / contrast)[_IN_BAND]
+    # The floor keeps a blank image's rounding noise from matching another's.
+    vectors /= np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1)
+    odd = np.broadcast_to(_ODD, _IN_BAND.shape)[_IN_BAND]
+    return np.ascontiguousarray(vectors[:, ~odd]), np.ascontiguousarray(vectors[:, odd])
+
+
+def _similar_pairs(even: np.ndarray, odd: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """Compare all pairs a block at a time, so that memory stays flat even if every image is like every other."""
+    blocks = slices(len(even), _BLOCK)
+    for number, rows in enumerate(track(blocks, "Finding duplicates")):
+        for columns in blocks[: number + 1]:
+            similarity = odd[rows] @ odd[columns].T
+            np.abs(similarity, out=similarity)
+            similarity += even[rows] @ even[columns].T
+            firsts, seconds = np.divmod(np.flatnonzero(similarity >= _THRESHOLD), similarity.shape[1])
+            if len(firsts):
+                yield firsts + rows.start, seconds + columns.start
+
+
+def _joined(groups: np.ndarray, firsts: np.ndarray, seconds: np.ndarray) -> np.ndarray:
+    links = coo_array((np.ones(len(firsts), bool), (groups[firsts], groups[seconds])), shape=(len(groups),) * 2)
+    return connected_components(links, directed=False)[1][groups]

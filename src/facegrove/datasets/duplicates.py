@@ -1,4 +1,4 @@
-"""Find images that are the same picture, or so nearly the same that testing on one after training on the other leaks."""
+"""Find images so nearly the same that training on one and testing on the other is a leak."""
 
 from collections.abc import Iterator
 

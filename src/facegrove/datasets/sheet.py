@@ -1,0 +1,48 @@
+"""A contact sheet of aligned crops by class, to check labels and alignment by eye."""
+
+import math
+from pathlib import Path
+
+import matplotlib
+import numpy as np
+from PIL import Image, ImageDraw, ImageFont
+
+from facegrove.datasets.prepared import PreparedDataset
+from facegrove.datasets.text import counted, log
+from facegrove.files import atomic_write
+
+_TILE, _STEP, _HEADING, _MARGIN = 64, 66, 30, 10
+_COLUMNS, _MAX_ROWS, _MAX_ROWS_A_CLASS = 18, 48, 5
+
+
+def contact_sheet(prepared: PreparedDataset) -> Image.Image:
+    """A large class shows an even sample of its images, so that the sheet stays small for any set."""
+    classes = prepared.dataset.classes[:_MAX_ROWS]
+    if len(classes) < len(prepared.dataset.classes):
+        log.warning(
+            "The contact sheet shows only the first %d of %d classes.", _MAX_ROWS, len(prepared.dataset.classes)
+        )
+    room = _COLUMNS * min(_MAX_ROWS // len(classes), _MAX_ROWS_A_CLASS)
+    panels = [_panel(prepared, label, room) for label in range(len(classes))]
+    return Image.fromarray(np.pad(np.vstack(panels), _MARGIN, constant_values=255))
+
+
+def write_sheet(prepared: PreparedDataset, path: Path) -> None:
+    with atomic_write(path) as file:
+        contact_sheet(prepared).save(file, "PNG")
+
+
+def _panel(prepared: PreparedDataset, label: int, room: int) -> Image.Image:
+    members = np.flatnonzero(prepared.labels == label)
+    shown = members[np.linspace(0, len(members) - 1, min(len(members), room)).round().astype(int)]
+    panel = Image.new("L", (_COLUMNS * _STEP, _HEADING + math.ceil(len(shown) / _COLUMNS) * _STEP), 255)
+    share = f"{len(shown)} of " if len(shown) < len(members) else ""
+    # Pillow's own font lacks most accented letters.
+    font = ImageFont.truetype(Path(matplotlib.get_data_path(), "fonts", "ttf", "DejaVuSans.ttf"), 16)
+    heading = f"{prepared.dataset.classes[label]}: {share}{counted(len(members), 'image')}"
+    ImageDraw.Draw(panel).text((0, _HEADING - 7), heading, fill=0, font=font, anchor="ls")
+    for place, index in enumerate(shown):
+        row, column = divmod(place, _COLUMNS)
+        tile = Image.fromarray(prepared.crops[index]).resize((_TILE, _TILE), Image.Resampling.BOX)
+        panel.paste(tile, (column * _STEP, _HEADING + row * _STEP))
+    return panel

@@ -1,0 +1,65 @@
+"""What a prepared data set holds, and what is wrong with it."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from dataclasses import asdict
+from typing import Any
+
+import numpy as np
+
+from facegrove.datasets.duplicates import exact_groups
+from facegrove.datasets.prepared import PreparedDataset
+from facegrove.datasets.splits import SPLITS
+from facegrove.datasets.table import Sample
+
+
+def summarise(prepared: PreparedDataset, groups: np.ndarray) -> dict[str, Any]:
+    """A JSON-able description, given the set's `duplicate_groups`. All counts but `listed` are of usable images."""
+    dataset, samples = prepared.dataset, prepared.dataset.samples
+    by_subject: dict[str, Counter[str]] = defaultdict(Counter)
+    for sample in samples:
+        if sample.subject:
+            by_subject[sample.subject][sample.label] += 1
+    exact = exact_groups(prepared)
+    near = [members for members in _repeated(groups) if len(set(exact[members])) > 1]
+    skipped = [asdict(image) for image in prepared.skipped]
+    return {
+        "layout": dataset.layout,
+        "known_as": dataset.known_as,
+        "ready_made": prepared.ready_made,
+        "listed": len(samples) + len(skipped),
+        "n": len(samples),
+        "subjects": len(by_subject) or None,
+        "classes": list(dataset.classes),
+        "counts": _counts((sample.label for sample in samples), dataset.classes),
+        "subjects_by_class": _counts((label for labels in by_subject.values() for label in labels), dataset.classes),
+        "counts_by_subject": {
+            name: _counts(by_subject[name].elements(), dataset.classes) for name in sorted(by_subject)
+        },
+        "splits": _counts((sample.split for sample in samples), SPLITS),
+        "folds": _counts((sample.fold for sample in samples), sorted({sample.fold or "" for sample in samples})),
+        "unreadable": [image for image in skipped if image["status"] == "unreadable"],
+        "no_face": [image for image in skipped if image["status"] == "no_face"],
+        "duplicates": [_group([samples[index] for index in members]) for members in _repeated(exact)],
+        "near_duplicates": [_group([samples[index] for index in members]) for members in near],
+    }
+
+
+def _counts(values: Iterable[str | None], order: Iterable[str]) -> dict[str, int]:
+    counts = Counter(values)
+    return {name: counts[name] for name in order if counts[name]}
+
+
+def _repeated(groups: np.ndarray) -> list[list[int]]:
+    members = defaultdict(list)
+    for index, group in enumerate(groups.tolist()):
+        members[group].append(index)
+    return [indexes for indexes in members.values() if len(indexes) > 1]
+
+
+def _group(samples: list[Sample]) -> dict[str, list[str]]:
+    columns = ("label", "subject", "split", "fold")
+    return {
+        "names": [sample.name for sample in samples],
+        "differ_in": [column for column in columns if len({getattr(sample, column) for sample in samples}) > 1],
+    }

@@ -3,13 +3,16 @@
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
 from functools import cache
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from facegrove.errors import FacegroveError
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+
+_SLICE_COST = 1_000_000
 
 
 @cache
@@ -47,5 +50,25 @@ def thread_map(function: Callable[[Item], Result], items: Iterable[Item], n_jobs
         pool.shutdown(cancel_futures=True)
 
 
+@cache
+def _native_pools() -> Any:
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController()
+
+
+@contextmanager
+def single_threaded_blas() -> Iterator[None]:
+    """BLAS's own threads would spin against ours, and their number would change the last bits of its sums."""
+    with _native_pools().limit(limits=1, user_api="blas"):
+        yield
+
+
 def slices(length: int, step: int) -> list[slice]:
     return [slice(start, min(start + step, length)) for start in range(0, length, step)]
+
+
+def run_in_slices(task: Callable[[slice], object], length: int, cost_each: int, n_jobs: int | None) -> None:
+    """Run `task` over slices of a range, in threads only where the cost (about nanoseconds an item) repays them."""
+    parts = slices(length, max(1, _SLICE_COST // max(1, cost_each)))
+    deque(thread_map(task, parts, n_jobs if len(parts) > 1 else 1), maxlen=0)

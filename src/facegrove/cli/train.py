@@ -1,0 +1,47 @@
+"""facegrove train"""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from facegrove.cli.console import out
+from facegrove.cli.dataset_options import Angles, Classes, Crops, Data, Intensities, Neutral, SubjectPattern
+from facegrove.cli.options import Jobs, RecipeName, Seed
+from facegrove.errors import FacegroveError
+from facegrove.files import check_writable
+
+
+def train(
+    data: Data,
+    output: Annotated[Path, typer.Option("--output", "-o", metavar="MODEL", help="The model file to write.")],
+    recipe: RecipeName = "default",
+    classes: Classes = "all",
+    subject_pattern: SubjectPattern = None,
+    neutral: Neutral = False,
+    intensities: Intensities = None,
+    angles: Angles = None,
+    crops: Crops = None,
+    seed: Seed = 0,
+    jobs: Jobs = -1,
+) -> None:
+    """Train a model on labelled faces."""
+    from facegrove import Recognizer, load_dataset
+    from facegrove.storage import is_model_file
+
+    check_writable(output)
+    if output.exists() and not is_model_file(output):
+        raise FacegroveError(f"{output} exists and is not a model, so it will not be replaced.")
+    recognizer = Recognizer(recipe, seed=seed, n_jobs=jobs)
+    dataset = load_dataset(
+        data, classes=classes, subject_pattern=subject_pattern, neutral=neutral, intensities=intensities, angles=angles
+    )
+    recognizer.fit(dataset, crops=crops).save(output)
+    model = recognizer.describe()
+    out.print(
+        f"Saved {output}: {', '.join(model['classes'])}, from {model['n']} faces; "
+        f"layers grown {len(model['layer_scores'])}, kept {model['layers']}.",
+        soft_wrap=True,
+    )
+    if any(image.status == "unreadable" for image in recognizer.skipped_):
+        raise typer.Exit(1)

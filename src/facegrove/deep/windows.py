@@ -1,0 +1,29 @@
+"""Where windows lie in an image, and pooling what they say."""
+
+import numpy as np
+
+from facegrove.forest.table import Table, table_of
+
+
+def window_grid(image_shape: tuple[int, ...], size: int, stride: int) -> tuple[np.ndarray, np.ndarray]:
+    """Flat offsets into one (height, width, channels) image: of each window's corner, and of a window's values."""
+    offsets = np.arange(np.prod(image_shape)).reshape(image_shape)
+    height, width = image_shape[:2]
+    if not 1 <= size <= min(height, width):
+        raise ValueError(f"A window of size {size} does not fit in images of {height}×{width}.")
+    corners = offsets[: height - size + 1 : stride, : width - size + 1 : stride, 0]
+    return corners, offsets[:size, :size].reshape(-1)
+
+
+def patches_of(images: np.ndarray, size: int, stride: int) -> Table:
+    corners, values = window_grid(images.shape[1:], size, stride)
+    return table_of(images, corners.reshape(-1), values)
+
+
+def pooled(vectors: np.ndarray, size: int) -> np.ndarray:
+    """Average (images, rows, columns, classes) over squares of positions. Squares at the far edges may be smaller."""
+    for axis in 1, 2:
+        starts = np.arange(0, vectors.shape[axis], size)
+        counts = np.diff(starts, append=vectors.shape[axis])
+        vectors = np.add.reduceat(vectors, starts, axis) / counts.reshape(-1, *[1] * (3 - axis))
+    return vectors

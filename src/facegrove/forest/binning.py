@@ -1,0 +1,108 @@
+"""Turning each column of floats into bytes that keep its order."""
+
+import numpy as np
+
+from facegrove.forest.compiling import inlined, kernel
+from facegrove.forest.table import aligned_empty, read_only
+from facegrove.forest.trees import Trees
+from facegrove.forest.vectors import count, load
+from facegrove.parallel import run_in_slices
+
+N_BINS = 256
+_GROUP = 16
+_SAMPLED_ROWS = 2048
+_SAMPLED_VALUES = 1 << 20
+_COLUMNS_IN_CACHE = 32
+
+
+@inlined
+def _keep_distinct(ordered: np.ndarray) -> int:
+    """Move each value's first copy to the front, leaving out NaN. Returns how many there are."""
+    n_distinct, previous = 0, np.float32(-np.inf)
+    for i in range(len(ordered)):
+        value = ordered[i]
+        ordered[np.uint64(n_distinct)] = value
+        n_distinct += value > previous
+        previous = value
+    return n_distinct
+
+
+@kernel
+def _place_edges(sorted_columns: np.ndarray, edges: np.ndarray) -> None:
+    """Space edges evenly over the distinct values, so that neither outliers nor a crowd of zeros use them up."""
+    for column in range(len(edges)):
+        values, out = sorted_columns[column], edges[column]
+        n_gaps = _keep_distinct(values) - 1
+        n_inner = min(n_gaps, N_BINS - 4)
+        for edge in range(N_BINS):
+            out[edge] = np.inf
+        out[0] = -np.inf
+        if n_gaps < 0:
+            continue
+        # Values beyond the sample's range get bins of their own: in a sparse column they may be all that it has.
+        out[1] = np.nextafter(values[0], np.float32(-np.inf))
+        out[n_inner + 2] = values[n_gaps]
+        step = n_gaps / max(n_inner, 1)
+        for edge in range(n_inner):
+            gap = np.uint64((edge + 0.5) * step)
+            below, above = values[gap], values[gap + np.uint64(1)]
+            middle = np.float32(0.5 * below + 0.5 * above)
+            out[edge + 2] = middle if middle < above else below
+
+
+@kernel
+def _find_bins(X: np.ndarray, edges: np.ndarray, group_edges: np.ndarray, bins: np.ndarray) -> None:
+    """Count the edges below each value: first whole groups of edges, then within the next group."""
+    for first in range(0, X.shape[1], _COLUMNS_IN_CACHE):
+        for row in range(len(X)):
+            for column in range(np.uint64(first), np.uint64(min(first + _COLUMNS_IN_CACHE, X.shape[1]))):
+                value, index = X[row, column], np.int64(column)
+                passed = _GROUP * count(load(group_edges, index * _GROUP, _GROUP) < value)
+                bins[row, column] = passed + count(load(edges, index * N_BINS + passed, _GROUP) < value)
+
+
+@kernel
+def _restore_thresholds(nodes: np.ndarray, edges: np.ndarray) -> None:
+    for node in nodes:
+        # A leaf's infinite threshold maps to the last edge, which is infinite too.
+        node["threshold"] = edges[node["feature"] % np.uint32(len(edges)), int(min(node["threshold"], N_BINS - 1))]
+
+
+def find_edges(X: np.ndarray, rng: np.random.Generator, n_jobs: int | None) -> np.ndarray:
+    """For each column of float32 `X`, the largest value of each bin. Bin 0 holds NaN alone."""
+    n_sampled = max(_SAMPLED_ROWS, _SAMPLED_VALUES // X.shape[1])
+    rows = np.sort(rng.choice(len(X), n_sampled, replace=False)) if len(X) > n_sampled else slice(None)
+    edges = aligned_empty(X.shape[1] * N_BINS, np.float32).reshape(-1, N_BINS)
+
+    def place(columns: slice) -> None:
+        sample = X[rows, columns].T.copy()
+        sample.sort()
+        _place_edges(sample, edges[columns])
+
+    run_in_slices(place, X.shape[1], 8 * min(len(X), n_sampled), n_jobs)
+    return edges
+
+
+def to_bins(X: np.ndarray, edges: np.ndarray, n_jobs: int | None) -> np.ndarray:
+    group_edges = np.ascontiguousarray(edges[:, _GROUP - 1 :: _GROUP])
+    bins = np.empty(X.shape, np.uint8)
+    run_in_slices(
+        lambda rows: _find_bins(read_only(X[rows]), edges, group_edges, bins[rows]), len(X), 2 * X.shape[1], n_jobs
+    )
+    return bins
+
+
+class Binned:
+    """An array as bytes, binned by its last axis: a table's columns, or an image's channels."""
+
+    def __init__(self, X: np.ndarray, rng: np.random.Generator, n_jobs: int | None) -> None:
+        self.bins, self.edges = X, None
+        if X.dtype != np.uint8:
+            columns = X.reshape(-1, X.shape[-1])
+            self.edges = find_edges(columns, rng, n_jobs)
+            self.bins = to_bins(columns, self.edges, n_jobs).reshape(X.shape)
+
+    def restore_thresholds(self, trees: Trees) -> None:
+        """Put trees grown on the bins into the original units, so that predicting needs no binning."""
+        if self.edges is not None:
+            _restore_thresholds(trees.nodes, self.edges)

@@ -1,0 +1,89 @@
+"""Growing a whole forest on a table of bytes, in threads."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from facegrove.forest.growing import Population, grow_trees, make_plot
+from facegrove.forest.packing import pack
+from facegrove.forest.splitting import COMPLETELY_RANDOM, EXTRA, LANES, RANDOM, Rules, make_scratch
+from facegrove.forest.table import Table
+from facegrove.forest.trees import Trees
+from facegrove.forest.voting import Bags
+from facegrove.parallel import slices, thread_count, thread_map
+
+KINDS = {"random": RANDOM, "extra": EXTRA, "completely_random": COMPLETELY_RANDOM}
+_SAMPLES_A_BATCH = 100_000
+_SCREENED_SAMPLES = 512
+
+
+class Targets(NamedTuple):
+    """What is known of each row. Labels and groups are numbered from 0."""
+
+    labels: np.ndarray
+    n_classes: int
+    weights: np.ndarray
+    groups: np.ndarray
+
+
+class Design(NamedTuple):
+    n_trees: int
+    kind: str
+    max_features: int
+    min_samples_leaf: int
+    max_depth: int | None
+    bootstrap: bool
+    patches_per_row: int = 1
+
+
+def plant(
+    table: Table, targets: Targets, design: Design, rng: np.random.Generator, n_jobs: int | None
+) -> tuple[Trees, Bags]:
+    """Thresholds come out halfway between two byte values."""
+    n_features = len(table.columns)
+    max_features = 1 if design.kind == "completely_random" else min(design.max_features, n_features)
+    features = np.arange(n_features)
+    packed = max_features >= 2 * LANES and len(table.patches) == 1
+    if packed:
+        table, features = pack(table, rng, n_jobs)
+    rules = Rules(
+        KINDS[design.kind],
+        int(max_features),
+        int(design.min_samples_leaf),
+        int(design.max_depth or np.iinfo(np.int32).max),
+        int(max(_SCREENED_SAMPLES, 32 * targets.n_classes, 16 * design.min_samples_leaf)),
+        bool(packed),
+    )
+    population = _population(targets, design, len(table.patches))
+    n_samples = table.n_rows * population.patches_per_row
+    n_groups = int(targets.groups.max()) + 1
+    seeds = rng.integers(2**64, size=design.n_trees, dtype=np.uint64)
+    in_bag = np.empty((design.n_trees, n_groups), bool)
+
+    def grow(batch: slice) -> tuple[np.ndarray, ...]:
+        plot = make_plot(len(seeds[batch]), n_samples, n_groups, targets.n_classes, rules.min_samples_leaf)
+        scratch = make_scratch(n_samples, len(table.columns), targets.n_classes)
+        grow_trees(table, population, rules, seeds[batch], plot, scratch, in_bag[batch])
+        nodes = plot.nodes[: plot.node_counts.sum()].copy()
+        nodes["feature"] = features[nodes["feature"]] * (nodes["jump"] > 0)
+        # Half precision is what a model file keeps, so a saved model predicts exactly as it did.
+        mixes = plot.mixes[: plot.mix_counts.sum()].astype(np.float16).astype(np.float32)
+        return nodes, plot.node_counts, mixes, plot.mix_counts
+
+    batch_size = max(1, min(_SAMPLES_A_BATCH // n_samples, -(-design.n_trees // thread_count(n_jobs))))
+    batches = thread_map(grow, slices(design.n_trees, batch_size), n_jobs)
+    nodes, node_counts, mixes, mix_counts = map(np.concatenate, zip(*batches, strict=True))
+    return Trees(nodes, node_counts, mixes, mix_counts, n_features), Bags(in_bag, targets.groups)
+
+
+def _population(targets: Targets, design: Design, n_patches: int) -> Population:
+    rows = np.argsort(targets.labels, kind="stable")
+    weights = (targets.weights / targets.weights.mean()).astype(np.float32)
+    return Population(
+        rows,
+        targets.labels[rows].astype(np.int32),
+        weights[rows],
+        targets.groups[rows],
+        bool(design.bootstrap),
+        int(min(design.patches_per_row, n_patches)),
+    )

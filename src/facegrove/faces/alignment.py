@@ -1,13 +1,14 @@
 """Cutting faces out so that the eyes always lie at the same two points."""
 
 import math
+from functools import cache
 from typing import NamedTuple
 
 import cv2
 import numpy as np
 
 from facegrove.faces.finding import Face
-from facegrove.faces.landmarks import enclosing_square, eye_centres, fit_landmarks
+from facegrove.faces.landmarks import Fit, enclosing_square, eye_centres, fit_landmarks
 from facegrove.faces.squares import Square, direction
 
 CROP_SIZE = 128
@@ -15,6 +16,9 @@ CROP_SIZE = 128
 # Both are in eye distances.
 _CROP_SIDE = 2.15
 _CENTRE_BELOW_EYES = 0.45
+
+_FACE_SHARE_OF_CROP = 0.9
+_MIN_CROP_LOGIT = -3.0
 
 
 class AlignedFace(NamedTuple):
@@ -31,8 +35,28 @@ def align(image: np.ndarray, face: Face) -> AlignedFace:
 
 def align_crop(image: np.ndarray) -> AlignedFace:
     """Align a ready-made RGB crop as a photo would be. It is taken on trust that it shows a face."""
-    first = fit_landmarks(image, Square.around(image), cv2.BORDER_REPLICATE)
-    return _align(image, fit_landmarks(image, enclosing_square(first.landmarks), cv2.BORDER_REPLICATE).landmarks)
+    landmarks, logit = fit_crop(image)
+    if logit < _MIN_CROP_LOGIT:
+        landmarks = _crop_face_square(image).to_picture(_average_face())
+    return _align(image, landmarks)
+
+
+def fit_crop(image: np.ndarray) -> Fit:
+    """Fit landmarks, with no detection, to a face that fills the picture."""
+    first = fit_landmarks(image, _crop_face_square(image), cv2.BORDER_REPLICATE)
+    return fit_landmarks(image, enclosing_square(first.landmarks), cv2.BORDER_REPLICATE)
+
+
+def _crop_face_square(image: np.ndarray) -> Square:
+    return Square.around(image).scaled(_FACE_SHARE_OF_CROP)
+
+
+@cache
+def _average_face() -> np.ndarray:
+    """Shown nothing, the network answers with its average face. The points are relative to the face's square."""
+    blank = np.full((CROP_SIZE, CROP_SIZE, 3), 128, np.uint8)
+    square = Square.around(blank)
+    return square.from_picture(fit_landmarks(blank, square, cv2.BORDER_REPLICATE).landmarks)
 
 
 def _align(image: np.ndarray, landmarks: np.ndarray) -> AlignedFace:

@@ -8,7 +8,10 @@ import numpy as np
 from facegrove.faces.networks import FAR_DETECTOR, NEAR_DETECTOR, Network
 from facegrove.faces.squares import Square, direction
 
-_MIN_LOGIT = 0.0
+# A tile's side as a share of the picture's longer side, and the length in pixels from which such tiles are used.
+_TILE_LEVELS = ((1 / 4, 720), (1 / 7, 3000))
+_MIN_TILE_SIDE = 480
+_CLOSE_UP_SCALE = 3.0
 
 
 class Detection(NamedTuple):
@@ -17,16 +20,17 @@ class Detection(NamedTuple):
 
 
 class Detector:
-    def __init__(self, network: Network, grids: list[tuple[int, int]]) -> None:
+    def __init__(self, network: Network, grids: list[tuple[int, int]], min_logit: float) -> None:
         """`grids` holds, for each of the network's output layers, its cells a side and its anchors a cell."""
         self._network = network
+        self._min_logit = min_logit
         self._anchors = np.concatenate([_anchor_centres(cells, anchors) for cells, anchors in grids])
 
     def detect(self, image: np.ndarray, view: Square) -> list[Detection]:
         """Find the faces that are roughly upright in a view of the picture, surest first."""
         size = self._network.input_size
         offsets, logits = self._network.run(view.cut(image, size))
-        hits = np.flatnonzero(logits[:, 0] > _MIN_LOGIT)
+        hits = np.flatnonzero(logits[:, 0] > self._min_logit)
         logits = logits[hits, 0]
         # Each anchor gives a centre, a width and height, two eyes and four more points.
         offsets = offsets[hits].reshape(-1, 8, 2) / size
@@ -49,20 +53,26 @@ def _anchor_centres(cells: int, anchors_per_cell: int) -> np.ndarray:
     return np.stack(np.meshgrid(ticks, ticks), axis=-1).reshape(-1, 2).repeat(anchors_per_cell, axis=0)
 
 
-near_detector = Detector(Network(NEAR_DETECTOR, input_size=128, black_level=-1), grids=[(16, 2), (8, 6)])
-far_detector = Detector(Network(FAR_DETECTOR, input_size=192, black_level=-1), grids=[(48, 1)])
+near_detector = Detector(Network(NEAR_DETECTOR, input_size=128, black_level=-1), grids=[(16, 2), (8, 6)], min_logit=0)
+# Small faces score low, and a closer look weeds out what this lets through.
+far_detector = Detector(Network(FAR_DETECTOR, input_size=192, black_level=-1), grids=[(48, 1)], min_logit=-2)
 
 
-def tiles(image: np.ndarray) -> list[Square]:
+def close_ups(image: np.ndarray, quarters: int = 0) -> list[Square]:
+    """Views for the near detector, one around each face that the far detector suspects, surest first."""
+    suspects = [found for tile in _tiles(image) for found in far_detector.detect(image, tile.turned(quarters))]
+    suspects.sort(key=lambda found: -found.logit)
+    return [square.scaled(_CLOSE_UP_SCALE) for square, _ in suspects]
+
+
+def _tiles(image: np.ndarray) -> list[Square]:
     """Views for the far detector: the whole picture, then ever smaller squares that overlap by a fifth or more."""
     height, width = image.shape[:2]
     views = [Square.around(image)]
-    side = views[0].side
-    for _ in range(2):
-        if side <= 800:
-            break
-        side *= 0.4
-        views += [Square(x, y, side) for y in _tile_centres(height, side) for x in _tile_centres(width, side)]
+    for share, shortest_picture in _TILE_LEVELS:
+        if views[0].side >= shortest_picture:
+            side = max(share * views[0].side, _MIN_TILE_SIDE)
+            views += [Square(x, y, side) for y in _tile_centres(height, side) for x in _tile_centres(width, side)]
     return views
 
 

@@ -2,14 +2,19 @@
 
 import math
 from dataclasses import dataclass
+from operator import attrgetter
 
 import numpy as np
 
-from facegrove.faces.detection import Detection, far_detector, near_detector, tiles
-from facegrove.faces.landmarks import enclosing_square, fit_landmarks
+from facegrove.faces.detection import close_ups, near_detector
+from facegrove.faces.landmarks import Fit, enclosing_square, fit_landmarks
 from facegrove.faces.squares import Square
 
-_MIN_FACE_LOGIT = 6.0
+_MIN_FACE_LOGIT = 5.0
+# Upside-down faces reach a logit of 13, so a weaker fit than this must also beat its own half turn, by a margin.
+_SURELY_UPRIGHT_LOGIT = 18.0
+_UPRIGHT_MARGIN = 3.0
+_MAX_REFITS = 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,35 +27,76 @@ class Face:
     """The landmark network's belief that this is a face, from 0 to 1."""
 
 
-def find_faces(image: np.ndarray, *, largest_only: bool = False) -> list[Face]:
-    """Find the faces in RGB bytes, largest first."""
+def find_faces(image: np.ndarray, largest_only: bool = False) -> list[Face]:
+    """Find the faces in RGB bytes, largest first.
+
+    `largest_only` gives at most one, and skips the search for small faces if there is a large one.
+    """
     whole = Square.around(image)
-    faces = _confirm(image, near_detector.detect(image, whole), [])
+    faces = _add_faces([], image, [whole])
     if not (largest_only and faces):
-        faces = _confirm(image, [found for tile in tiles(image) for found in far_detector.detect(image, tile)], faces)
-    faces.sort(key=lambda face: -face.box[2] * face.box[3])
+        faces = _add_faces(faces, image, close_ups(image))
+    if not faces:
+        # The face may overflow the frame, or the picture may be stored turned.
+        faces = _add_faces([], image, [whole.scaled(1.5), *map(whole.turned, (1, 2, 3))])
+    if faces and not largest_only and (quarters := round(enclosing_square(faces[0].landmarks).angle / (math.pi / 2))):
+        # Where one face lies turned, the others probably do too.
+        faces = _add_faces(faces, image, close_ups(image, quarters))
     return faces[:1] if largest_only else faces
 
 
 def refit_face(image: np.ndarray, face: Face) -> Face | None:
     """Follow a face from its landmarks in an earlier frame. None means that it is no longer there."""
-    return _refit(image, face.landmarks)
+    return _as_face(image, _settle(image, face.landmarks))
 
 
-def _confirm(image: np.ndarray, detections: list[Detection], known: list[Face]) -> list[Face]:
+def _add_faces(known: list[Face], image: np.ndarray, views: list[Square]) -> list[Face]:
     faces = list(known)
-    for square, _ in sorted(detections, key=lambda found: -found.logit):
-        if any(0 <= square.x - x <= w and 0 <= square.y - y <= h for x, y, w, h in (face.box for face in faces)):
+    taken = [enclosing_square(face.landmarks) for face in faces]
+    for view in views:
+        if _is_taken(view, taken):
             continue
-        if face := _refit(image, fit_landmarks(image, square).landmarks):
-            faces.append(face)
-    return faces
+        for proposal, _ in near_detector.detect(image, view):
+            if _is_taken(proposal, taken) or (face := _confirm(image, proposal)) is None:
+                continue
+            if not _is_taken(square := enclosing_square(face.landmarks), taken):
+                faces.append(face)
+                taken.append(square)
+    return sorted(faces, key=lambda face: -face.box[2] * face.box[3])
 
 
-def _refit(image: np.ndarray, landmarks: np.ndarray) -> Face | None:
-    landmarks, logit = fit_landmarks(image, enclosing_square(landmarks))
-    if logit < _MIN_FACE_LOGIT:
+def _is_taken(square: Square, taken: list[Square]) -> bool:
+    return any(square.distance_to(other) < other.side / 2 for other in taken)
+
+
+def _confirm(image: np.ndarray, proposal: Square) -> Face | None:
+    """Fit a proposed face the right way up. The detectors also fire on turned faces, and take them for upright."""
+    fit = _settle(image, fit_landmarks(image, proposal).landmarks)
+    if fit.logit >= _SURELY_UPRIGHT_LOGIT:
+        return _as_face(image, fit)
+    turned = max((fit_landmarks(image, proposal.turned(quarters)) for quarters in (1, 2, 3)), key=attrgetter("logit"))
+    fit = max(fit, _settle(image, turned.landmarks), key=attrgetter("logit"))
+    face = _as_face(image, fit)
+    if face is None:
         return None
-    corners = np.clip(np.rint([landmarks.min(axis=0), landmarks.max(axis=0)]), 0, image.shape[1::-1])
+    upside_down = fit_landmarks(image, enclosing_square(fit.landmarks).turned(2))
+    return face if fit.logit >= upside_down.logit + _UPRIGHT_MARGIN else None
+
+
+def _settle(image: np.ndarray, landmarks: np.ndarray) -> Fit:
+    """Fit again on the square around the landmarks, until that square hardly moves. Once is usually enough."""
+    square = enclosing_square(landmarks)
+    for _ in range(_MAX_REFITS):
+        fit = fit_landmarks(image, square)
+        before, square = square, enclosing_square(fit.landmarks)
+        if square.distance_to(before) + abs(square.side - before.side) < 0.1 * before.side:
+            break
+    return fit
+
+
+def _as_face(image: np.ndarray, fit: Fit) -> Face | None:
+    corners = np.clip(np.rint([fit.landmarks.min(axis=0), fit.landmarks.max(axis=0)]), 0, image.shape[1::-1])
     (left, top), (right, bottom) = corners.astype(int).tolist()
-    return Face((left, top, right - left, bottom - top), landmarks, 1 / (1 + math.exp(-logit)))
+    if fit.logit < _MIN_FACE_LOGIT or left == right or top == bottom:
+        return None
+    return Face((left, top, right - left, bottom - top), fit.landmarks, 1 / (1 + math.exp(-fit.logit)))

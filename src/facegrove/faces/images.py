@@ -1,10 +1,14 @@
 """The one place where pictures are found on disk and decoded."""
 
 import os
+import re
+import warnings
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 import numpy as np
-from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
+from PIL import ExifTags, Image, UnidentifiedImageError
 from pillow_heif import register_heif_opener
 
 from facegrove.errors import FacegroveError
@@ -25,11 +29,21 @@ _SUFFIXES_BY_FORMAT = {
 }
 _SUFFIXES = {suffix for suffixes in _SUFFIXES_BY_FORMAT.values() for suffix in suffixes}
 _SENSOR_BITS = (8, 10, 12, 14, 16)
+_UPRIGHTING_BY_EXIF_ORIENTATION = {
+    2: Image.Transpose.FLIP_LEFT_RIGHT,
+    3: Image.Transpose.ROTATE_180,
+    4: Image.Transpose.FLIP_TOP_BOTTOM,
+    5: Image.Transpose.TRANSPOSE,
+    6: Image.Transpose.ROTATE_270,
+    7: Image.Transpose.TRANSVERSE,
+    8: Image.Transpose.ROTATE_90,
+}
 
 register_heif_opener()
-# Pillow's own guard lies below what phones produce.
+# Pillow's own limit lies below what phones produce. It warns above this setting and refuses above twice as much.
 if Image.MAX_IMAGE_PIXELS is not None:
-    Image.MAX_IMAGE_PIXELS = max(Image.MAX_IMAGE_PIXELS, MAX_PIXELS)
+    Image.MAX_IMAGE_PIXELS = max(Image.MAX_IMAGE_PIXELS, MAX_PIXELS // 2)
+warnings.filterwarnings("ignore", category=Image.DecompressionBombWarning)
 
 
 class UnreadableImageError(FacegroveError):
@@ -44,68 +58,86 @@ def is_image_file(path: str | os.PathLike) -> bool:
 
 def image_files(folder: str | os.PathLike) -> list[Path]:
     """List the pictures at any depth under a folder, sorted. Links are followed, except back to a parent."""
-    return sorted(_walk(Path(folder), frozenset()))
-
-
-def _walk(folder: Path, parents: frozenset[Path]) -> list[Path]:
     try:
-        real_folder = folder.resolve()
-        if real_folder in parents:
-            return []
-        with os.scandir(folder) as entries:
-            is_folder = {entry.name: entry.is_dir() for entry in entries}
+        return list(_walk(Path(folder), frozenset()))
     except OSError as error:
-        raise FacegroveError(f"Cannot read {folder}: {error.strerror}.") from error
-    found = []
-    for name in is_folder:
-        if not is_folder[name]:
-            if is_image_file(name):
-                found.append(folder / name)
-        elif not name.startswith(".") and name != "__MACOSX":
-            found += _walk(folder / name, parents | {real_folder})
-    return found
+        raise FacegroveError(f"Cannot read {error.filename}: {error.strerror}.") from error
+
+
+def _walk(folder: Path, parents: frozenset[Path]) -> Iterator[Path]:
+    real_folder = folder.resolve()
+    if real_folder in parents:
+        return
+    for path in sorted(folder.iterdir(), key=lambda path: path.name):
+        if path.name.startswith(".") or path.name == "__MACOSX":
+            continue
+        if path.is_dir():
+            yield from _walk(path, parents | {real_folder})
+        elif is_image_file(path):
+            yield path
 
 
 def read_image(source: ImageSource) -> np.ndarray:
     """Give a file, a Pillow image or a grey, RGB or RGBA array as upright RGB bytes, height × width × 3."""
     if isinstance(source, np.ndarray):
         return _array_to_rgb(source)
+    with _opened(source) as image:
+        is_deep_colour = image.mode in ("RGB", "RGBA") and re.search(";16[BLN]", str(getattr(image, "tile", "")))
+        image.load()
+        uprighting = _UPRIGHTING_BY_EXIF_ORIENTATION.get(image.getexif().get(ExifTags.Base.Orientation, 1))
+        if is_deep_colour and not isinstance(source, Image.Image):
+            image = _decode_deep_colour(Path(source))
+        if uprighting is not None:
+            image = image.transpose(uprighting)
+        # Pillow's conversion clips wide grey samples to white, so those are scaled as arrays.
+        if not image.mode.startswith(("I", "F")):
+            mode = "RGBA" if image.has_transparency_data else "RGB"
+            image = image if image.mode == mode else image.convert(mode)
+        return _array_to_rgb(np.array(image))
+
+
+def longer_side(source: ImageSource) -> int:
+    """Measure a picture in pixels without decoding it."""
+    if isinstance(source, np.ndarray):
+        return max(source.shape[:2], default=0)
+    with _opened(source) as image:
+        return max(image.size)
+
+
+@contextmanager
+def _opened(source: str | os.PathLike | Image.Image) -> Iterator[Image.Image]:
+    """Read the header and check the size. Any failure, also in the caller's block, becomes a reason."""
+    too_large = f"larger than the limit of {MAX_PIXELS // 1_000_000} million pixels"
     if not isinstance(source, str | os.PathLike | Image.Image):
         raise UnreadableImageError(f"expected a path, a Pillow image or an array, not {type(source).__name__}")
     try:
-        if isinstance(source, Image.Image):
-            return _decode(source)
-        if Path(source).stat().st_size == 0:
-            raise UnreadableImageError("the file is empty")
-        with Path(source).open("rb") as file, Image.open(file, formats=list(_SUFFIXES_BY_FORMAT)) as image:
-            return _decode(image)
+        with ExitStack() as stack:
+            if not isinstance(source, Image.Image):
+                if Path(source).stat().st_size == 0:
+                    raise UnreadableImageError("the file is empty")
+                file = stack.enter_context(Path(source).open("rb"))
+                source = stack.enter_context(Image.open(file, formats=list(_SUFFIXES_BY_FORMAT)))
+            if source.width * source.height > MAX_PIXELS:
+                raise UnreadableImageError(too_large)
+            yield source
     except UnreadableImageError:
         raise
     except UnidentifiedImageError as error:
-        raise UnreadableImageError("not a picture in a known format, or its header is damaged") from error
+        raise UnreadableImageError("not a picture in a known format, or its header is damaged or truncated") from error
     except Image.DecompressionBombError as error:
-        raise _too_large() from error
+        raise UnreadableImageError(too_large) from error
     except Exception as error:  # Decoders raise many kinds of error on damaged files.
         system_reason = getattr(error, "strerror", None)
-        reason = system_reason.lower() if system_reason else f"damaged or truncated ({str(error).strip()})"
+        reason = system_reason.lower() if system_reason else f"damaged or truncated: {str(error).strip()}"
         raise UnreadableImageError(reason) from error
 
 
-def _too_large() -> UnreadableImageError:
-    return UnreadableImageError(f"larger than the limit of {MAX_PIXELS // 1_000_000} million pixels")
+def _decode_deep_colour(path: Path) -> Image.Image:
+    """Pillow keeps the top byte of 16-bit colour, which leaves 4 bits of a 12-bit picture. OpenCV keeps both."""
+    import cv2
 
-
-def _decode(image: Image.Image) -> np.ndarray:
-    if image.width * image.height > MAX_PIXELS:
-        raise _too_large()
-    image.load()
-    if image.getexif().get(ExifTags.Base.Orientation, 1) != 1:
-        image = ImageOps.exif_transpose(image)
-    # Pillow's conversion clips wide samples to white, so those are scaled as arrays.
-    if not image.mode.startswith(("I", "F")):
-        mode = "RGBA" if image.has_transparency_data else "RGB"
-        image = image if image.mode == mode else image.convert(mode)
-    return _array_to_rgb(np.asarray(image))
+    bgra = np.asarray(cv2.imdecode(np.fromfile(path, np.uint8), cv2.IMREAD_UNCHANGED))
+    return Image.fromarray(_array_to_rgb(np.dstack([bgra[..., 2::-1], bgra[..., 3:]])))
 
 
 def _array_to_rgb(array: np.ndarray) -> np.ndarray:
@@ -130,7 +162,7 @@ def _to_bytes(samples: np.ndarray) -> np.ndarray:
     darkest, brightest = float(samples.min()), float(samples.max())
     if not 0 <= darkest <= brightest < 2**16:
         raise UnreadableImageError(f"pixel values must lie between 0 and 65535, not {darkest:g} and {brightest:g}")
-    if samples.dtype.kind in "bf" and brightest <= 1:
-        return np.rint(samples * np.float32(255)).astype(np.uint8)
+    if samples.dtype.kind in "bf" and brightest < 2:  # Resampling overshoots 1 a little.
+        return np.rint(np.minimum(samples * np.float32(255), 255)).astype(np.uint8)
     bits = next(bits for bits in _SENSOR_BITS if brightest < 2**bits)
     return (samples.astype(np.uint16) >> (bits - 8)).astype(np.uint8)

@@ -2,20 +2,26 @@
 
 import hashlib
 import logging
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 import numpy as np
 
-from facegrove.faces.alignment import CROP_SIZE, AlignedFace, align, align_crop
+from facegrove.faces.alignment import CROP_SIZE, AlignedFace, align, align_crop, fit_crop
 from facegrove.faces.finding import find_faces
-from facegrove.faces.images import ImageSource, UnreadableImageError, read_image
-from facegrove.faces.landmarks import LANDMARK_COUNT
+from facegrove.faces.images import ImageSource, UnreadableImageError, longer_side, read_image
+from facegrove.faces.landmarks import LANDMARK_COUNT, enclosing_square
 from facegrove.parallel import thread_map
 from facegrove.progress import track
 
-_SAMPLE_SIZE = 32
+_SAMPLE_SIZE = 48
+_CROP_MAJORITY = 2 / 3
+_MAX_THUMBNAIL_SIDE = 64  # Nothing this small is a photo with a face somewhere in it.
+_MAX_CROP_SIDE = 320  # In larger pictures the detectors find even a face that fills the frame.
+_MIN_FACE_SHARE = 0.65
+_MIN_FACE_LOGIT = 3.0
 
 
 class Skipped(NamedTuple):
@@ -47,11 +53,12 @@ def prepare_faces(
     `crops` says whether the pictures are ready-made crops, which are all used without looking for a face.
     None decides that from a sample, once for the whole set.
     """
-    ready_made = _holds_crops(sources, n_jobs) if crops is None else crops
+    sample = _read_small_sample(sources) if crops is None else {}
+    ready_made = _are_crops(sample.values()) if crops is None else crops
 
     def prepare(index: int) -> tuple[AlignedFace, str] | Skipped:
         try:
-            image = read_image(sources[index])
+            image = read_image(sources[index] if (decoded := sample.get(index)) is None else decoded)
         except UnreadableImageError as error:
             return Skipped(index, "unreadable", str(error))
         if ready_made:
@@ -82,20 +89,30 @@ def _digest(image: np.ndarray) -> str:
     return digest.hexdigest()
 
 
-def _holds_crops(sources: Sequence[ImageSource], n_jobs: int | None) -> bool:
-    sample = np.linspace(0, len(sources) - 1, min(len(sources), _SAMPLE_SIZE)).astype(int)
-    votes = [vote for vote in thread_map(_is_crop, (sources[i] for i in sample), n_jobs) if vote is not None]
-    ready_made = 2 * sum(votes) > len(votes)
-    logging.getLogger("facegrove").info(
-        "The pictures are ready-made face crops: using every one, without detection."
-        if ready_made
-        else "The pictures are photos: using the largest face in each."
-    )
+def _read_small_sample(sources: Sequence[ImageSource]) -> dict[int, np.ndarray | None]:
+    """Read pictures spread over the set, by index. Those too large to be crops are None, and are not decoded."""
+    sample = {}
+    for index in np.linspace(0, len(sources) - 1, min(len(sources), _SAMPLE_SIZE)).astype(int).tolist():
+        with suppress(UnreadableImageError):
+            sample[index] = read_image(sources[index]) if longer_side(sources[index]) <= _MAX_CROP_SIDE else None
+    return sample
+
+
+def _are_crops(sample: Collection[np.ndarray | None]) -> bool:
+    votes = sum(image is not None and _looks_like_crop(image) for image in sample)
+    ready_made = votes > _CROP_MAJORITY * len(sample)
+    if sample:
+        logging.getLogger("facegrove").info(
+            "The pictures are ready-made face crops: using every one, without detection."
+            if ready_made
+            else "The pictures are photos: using the largest face in each."
+        )
     return ready_made
 
 
-def _is_crop(source: ImageSource) -> bool | None:
-    try:
-        return max(read_image(source).shape) <= 128
-    except UnreadableImageError:
-        return None
+def _looks_like_crop(image: np.ndarray) -> bool:
+    longer = longer_side(image)
+    if longer <= _MAX_THUMBNAIL_SIDE:
+        return True
+    fit = fit_crop(image)
+    return fit.logit > _MIN_FACE_LOGIT and enclosing_square(fit.landmarks).side >= _MIN_FACE_SHARE * longer

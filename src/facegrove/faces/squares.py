@@ -26,6 +26,9 @@ class Square(NamedTuple):
     def turned(self, quarters: int) -> "Square":
         return self._replace(angle=self.angle + quarters * math.pi / 2)
 
+    def distance_to(self, other: "Square") -> float:
+        return math.hypot(self.x - other.x, self.y - other.y)
+
     def to_picture(self, points: np.ndarray) -> np.ndarray:
         """Place points given from (0, 0) at the square's top left corner to (1, 1) at its bottom right."""
         return (points - 0.5) @ self._axes() + (self.x, self.y)
@@ -35,21 +38,18 @@ class Square(NamedTuple):
 
     def cut(self, image: np.ndarray, size: int, border: int = cv2.BORDER_CONSTANT) -> np.ndarray:
         """Resample the square to `size` pixels a side. `border` is OpenCV's rule for what lies outside the picture."""
-        step = self._axes() / size
-        origin = self.to_picture(np.full(2, 0.5 / size))
-        block = min(int(self.side / size), *image.shape[:2])
-        if block > 1:
-            # A warp only samples, so blocks of pixels are averaged first, or fine detail would alias.
-            reach = np.abs(self._axes()).sum(axis=0) / 2 + 2 * block
-            blocks = np.array(image.shape[1::-1]) // block
-            first = np.clip(((self.x, self.y) - reach) // block, 0, blocks - 1).astype(int)
-            last = np.clip(((self.x, self.y) + reach) // block + 1, first + 1, blocks).astype(int)
-            (left, top), (right, bottom) = first * block, last * block
-            image = cv2.resize(image[top:bottom, left:right], (last - first).tolist(), interpolation=cv2.INTER_AREA)
-            step, origin = step / block, (origin + 0.5) / block - 0.5 - first
-        matrix = np.column_stack([*step, origin])
+        # A warp only samples, so blocks of pixels are averaged first, or fine detail would alias.
+        centre, extent, axes = np.array([self.x, self.y]), np.array(image.shape[1::-1]), self._axes()
+        block = np.minimum(max(int(self.side / size), 1), extent)
+        reach = np.abs(axes).sum(axis=0) / 2 + 2 * block
+        first = np.clip((centre - reach) // block, 0, extent // block - 1).astype(int)
+        last = np.clip((centre + reach) // block + 1, first + 1, extent // block).astype(int)
+        (left, top), (right, bottom) = first * block, last * block
+        blocks = cv2.resize(image[top:bottom, left:right], (last - first).tolist(), interpolation=cv2.INTER_AREA)
+        origin = (self.to_picture(np.full(2, 0.5 / size)) + 0.5) / block - 0.5 - first
+        matrix = np.column_stack([*axes / size / block, origin])
         flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-        return cv2.warpAffine(image, matrix, (size, size), flags=flags, borderMode=border)
+        return cv2.warpAffine(blocks, matrix, (size, size), flags=flags, borderMode=border)
 
     def _axes(self) -> np.ndarray:
         """The top edge and the left edge, as rows."""

@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from facegrove.faces.finding import Face
-from facegrove.faces.landmarks import Fit, enclosing_square, eye_centres, fit_landmarks
+from facegrove.faces.landmarks import enclosing_square, eye_centres, fit_landmarks
 from facegrove.faces.squares import Square, direction
 
 CROP_SIZE = 128
@@ -35,28 +35,18 @@ def align(image: np.ndarray, face: Face) -> AlignedFace:
 
 def align_crop(image: np.ndarray) -> AlignedFace:
     """Align a ready-made RGB crop as a photo would be. It is taken on trust that it shows a face."""
-    landmarks, logit = fit_crop(image)
-    if logit < _MIN_CROP_LOGIT:
-        landmarks = _crop_face_square(image).to_picture(_average_face())
-    return _align(image, landmarks)
-
-
-def fit_crop(image: np.ndarray) -> Fit:
-    """Fit landmarks, with no detection, to a face that fills the picture."""
-    first = fit_landmarks(image, _crop_face_square(image), cv2.BORDER_REPLICATE)
-    return fit_landmarks(image, enclosing_square(first.landmarks), cv2.BORDER_REPLICATE)
-
-
-def _crop_face_square(image: np.ndarray) -> Square:
-    return Square.around(image).scaled(_FACE_SHARE_OF_CROP)
+    expected = Square.around(image).scaled(_FACE_SHARE_OF_CROP)
+    first = fit_landmarks(image, expected, cv2.BORDER_REPLICATE)
+    landmarks, logit = fit_landmarks(image, enclosing_square(first.landmarks), cv2.BORDER_REPLICATE)
+    return _align(image, landmarks if logit > _MIN_CROP_LOGIT else expected.to_picture(_average_face()))
 
 
 @cache
 def _average_face() -> np.ndarray:
     """Shown nothing, the network answers with its average face. The points are relative to the face's square."""
     blank = np.full((CROP_SIZE, CROP_SIZE, 3), 128, np.uint8)
-    square = Square.around(blank)
-    return square.from_picture(fit_landmarks(blank, square, cv2.BORDER_REPLICATE).landmarks)
+    landmarks = fit_landmarks(blank, Square.around(blank), cv2.BORDER_REPLICATE).landmarks
+    return enclosing_square(landmarks).from_picture(landmarks)
 
 
 def _align(image: np.ndarray, landmarks: np.ndarray) -> AlignedFace:

@@ -9,19 +9,17 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from facegrove.faces.alignment import CROP_SIZE, AlignedFace, align, align_crop, fit_crop
+from facegrove.faces.alignment import CROP_SIZE, AlignedFace, align, align_crop
 from facegrove.faces.finding import find_faces
 from facegrove.faces.images import ImageSource, UnreadableImageError, longer_side, read_image
-from facegrove.faces.landmarks import LANDMARK_COUNT, enclosing_square
+from facegrove.faces.landmarks import LANDMARK_COUNT
 from facegrove.parallel import thread_map
 from facegrove.progress import track
 
 _SAMPLE_SIZE = 48
-_CROP_MAJORITY = 2 / 3
 _MAX_THUMBNAIL_SIDE = 64  # Nothing this small is a photo with a face somewhere in it.
 _MAX_CROP_SIDE = 320  # In larger pictures the detectors find even a face that fills the frame.
-_MIN_FACE_SHARE = 0.65
-_MIN_FACE_LOGIT = 3.0
+_MIN_FACE_SHARE = 0.7
 
 
 class Skipped(NamedTuple):
@@ -99,8 +97,9 @@ def _read_small_sample(sources: Sequence[ImageSource]) -> dict[int, np.ndarray |
 
 
 def _are_crops(sample: Collection[np.ndarray | None]) -> bool:
-    votes = sum(image is not None and _looks_like_crop(image) for image in sample)
-    ready_made = votes > _CROP_MAJORITY * len(sample)
+    votes = [False if image is None else _looks_like_crop(image) for image in sample]
+    # A photo taken for a crop is ruined, so a few photos outvote many crops.
+    ready_made = votes.count(True) > len(votes) / 2 and votes.count(False) <= len(votes) / 5
     if sample:
         logging.getLogger("facegrove").info(
             "The pictures are ready-made face crops: using every one, without detection."
@@ -110,9 +109,10 @@ def _are_crops(sample: Collection[np.ndarray | None]) -> bool:
     return ready_made
 
 
-def _looks_like_crop(image: np.ndarray) -> bool:
-    longer = longer_side(image)
-    if longer <= _MAX_THUMBNAIL_SIDE:
+def _looks_like_crop(image: np.ndarray) -> bool | None:
+    """None where no face is found, as happens in both kinds of set."""
+    side = longer_side(image)
+    if side <= _MAX_THUMBNAIL_SIDE:
         return True
-    fit = fit_crop(image)
-    return fit.logit > _MIN_FACE_LOGIT and enclosing_square(fit.landmarks).side >= _MIN_FACE_SHARE * longer
+    faces = find_faces(image, largest_only=True)
+    return max(faces[0].box[2:]) >= _MIN_FACE_SHARE * side if faces else None

@@ -1,0 +1,46 @@
+import cv2
+import numpy as np
+import pytest
+
+from facegrove.faces.alignment import CROP_SIZE, align, align_crop
+from facegrove.faces.finding import find_faces
+from facegrove.faces.landmarks import eye_centres
+from facegrove.faces.squares import Square
+
+EYES = (np.array([[-0.5, -0.45], [0.5, -0.45]]) / 2.15 + 0.5) * CROP_SIZE - 0.5
+
+
+def likeness(first, second):
+    return np.corrcoef(first.crop.ravel(), second.crop.ravel())[0, 1]
+
+
+def test_the_eyes_land_on_fixed_points(portrait, face):
+    crop, landmarks = align(portrait, face)
+    assert (crop.shape, crop.dtype, landmarks.dtype) == ((CROP_SIZE, CROP_SIZE), np.uint8, np.float32)
+    np.testing.assert_allclose(eye_centres(landmarks), EYES, atol=0.01)
+
+
+def test_a_large_tilted_noisy_photo_gives_the_same_crop(portrait, face):
+    large = Square.around(portrait)._replace(angle=0.6).cut(portrait, 2400)
+    large[::2, ::2] = 255 - large[::2, ::2]
+    (found,) = find_faces(large, largest_only=True)
+    assert likeness(align(large, found), align(portrait, face)) > 0.95
+
+
+@pytest.mark.parametrize("size", [48, 100, 224])
+def test_a_ready_made_crop_is_aligned_like_the_photo(portrait, face, tight_crop, size):
+    aligned = align_crop(cv2.resize(tight_crop, (size, size), interpolation=cv2.INTER_AREA))
+    assert likeness(aligned, align(portrait, face)) > 0.9
+    assert np.linalg.norm(aligned.landmarks - align(portrait, face).landmarks, axis=1).mean() < 3
+
+
+@pytest.mark.parametrize("shape", [(1, 1), (48, 48), (5, 300)])
+def test_a_crop_without_a_face_is_still_aligned(shape):
+    crop, landmarks = align_crop(np.full((*shape, 3), 77, np.uint8))
+    assert (crop == 77).all()
+    np.testing.assert_allclose(eye_centres(landmarks), EYES, atol=0.01)
+
+
+def test_implausible_crops_share_the_average_face():
+    first, second = np.random.default_rng(0).integers(256, size=(2, 48, 48, 3), dtype=np.uint8)
+    np.testing.assert_array_equal(align_crop(first).landmarks, align_crop(second).landmarks)

@@ -19,6 +19,7 @@ _CENTRE_BELOW_EYES = 0.45
 
 _FACE_SHARE_OF_CROP = 0.9
 _MIN_CROP_LOGIT = -3.0
+_AVERAGE_FACE_SHARE = 0.8  # Puts the eyes where they lie on average in FER2013.
 
 
 class AlignedFace(NamedTuple):
@@ -35,10 +36,12 @@ def align(image: np.ndarray, face: Face) -> AlignedFace:
 
 def align_crop(image: np.ndarray) -> AlignedFace:
     """Align a ready-made RGB crop as a photo would be. It is taken on trust that it shows a face."""
-    expected = Square.around(image).scaled(_FACE_SHARE_OF_CROP)
-    first = fit_landmarks(image, expected, cv2.BORDER_REPLICATE)
+    whole = Square.around(image)
+    first = fit_landmarks(image, whole.scaled(_FACE_SHARE_OF_CROP), cv2.BORDER_REPLICATE)
     landmarks, logit = fit_landmarks(image, enclosing_square(first.landmarks), cv2.BORDER_REPLICATE)
-    return _align(image, landmarks if logit > _MIN_CROP_LOGIT else expected.to_picture(_average_face()))
+    if logit < _MIN_CROP_LOGIT:
+        landmarks = whole.scaled(_AVERAGE_FACE_SHARE).to_picture(_average_face())
+    return _align(image, landmarks)
 
 
 @cache

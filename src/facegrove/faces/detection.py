@@ -9,7 +9,7 @@ from facegrove.faces.networks import FAR_DETECTOR, NEAR_DETECTOR, Network
 from facegrove.faces.squares import Square, direction
 
 # A tile's side as a share of the picture's longer side, and the length in pixels from which such tiles are used.
-_TILE_LEVELS = ((1 / 4, 720), (1 / 7, 3000))
+_TILE_LEVELS = ((1 / 4, 600), (1 / 7, 3000))
 _MIN_TILE_SIDE = 480
 _CLOSE_UP_SCALE = 3.0
 

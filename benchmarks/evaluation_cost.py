@@ -12,11 +12,10 @@ from pathlib import Path
 from time import perf_counter
 from typing import TypeVar
 
-from facegrove.recipes import get_recipe
-
 from facegrove.datasets import load_dataset
 from facegrove.datasets.prepared import prepare_dataset
 from facegrove.evaluation import evaluate
+from facegrove.recipes import get_recipe
 from facegrove.report import write_report
 
 Result = TypeVar("Result")

@@ -7,6 +7,8 @@ from typing import Any, Literal
 import numpy as np
 from skimage.feature import hog
 from sklearn.ensemble import AdaBoostClassifier
+from sklearn.pipeline import Pipeline, make_pipeline
+from sklearn.preprocessing import StandardScaler
 from sklearn.svm import LinearSVC
 from sklearn.tree import DecisionTreeClassifier
 
@@ -22,8 +24,8 @@ class Baseline:
     title: str
     reads: Literal["hog", "recipe"]
     """HOG features, or the features that the recipe's scanner reads."""
-    build: Callable[[int, int], Any]
-    """Makes an unfitted classifier from a seed and a number of jobs."""
+    build: Callable[[int, int, int], Any]
+    """Makes an unfitted classifier from the number of training images, a seed and a number of jobs."""
 
 
 def hog_features(crops: np.ndarray) -> np.ndarray:
@@ -35,29 +37,36 @@ def hog_features(crops: np.ndarray) -> np.ndarray:
     return np.stack(rows)
 
 
-def hog_classifier(seed: int = 0) -> LinearSVC:
-    return LinearSVC(C=0.1, random_state=seed)
+def hog_classifier(n_images: int, seed: int = 0, n_jobs: int = 1) -> Pipeline:
+    """A linear SVM to train on about `n_images` faces. It uses one thread."""
+    # C multiplies a sum over the images. Dividing by their number suits small posed sets and large noisy ones alike.
+    return make_pipeline(StandardScaler(), LinearSVC(C=0.3 / n_images, dual=True, tol=0.01, random_state=seed))
 
 
-def _adaboost(seed: int) -> AdaBoostClassifier:
+def _logistic(n_images: int, seed: int, n_jobs: int) -> LogisticLearner:
+    return LogisticLearner()
+
+
+def _random_forest(n_images: int, seed: int, n_jobs: int) -> ForestClassifier:
+    return ForestClassifier(n_estimators=500, kind="random", n_jobs=n_jobs, random_state=seed)
+
+
+def _decision_tree(n_images: int, seed: int, n_jobs: int) -> DecisionTreeClassifier:
+    return DecisionTreeClassifier(random_state=seed)
+
+
+def _adaboost(n_images: int, seed: int, n_jobs: int) -> AdaBoostClassifier:
     # Stumps are too weak for many classes, and a search of every pixel would outlast the deep forest.
-    return AdaBoostClassifier(
-        DecisionTreeClassifier(max_depth=4, max_features="sqrt"), n_estimators=200, random_state=seed
-    )
+    tree = DecisionTreeClassifier(max_depth=4, max_features="sqrt")
+    return AdaBoostClassifier(tree, n_estimators=200, random_state=seed)
 
 
 BASELINES = {
-    "hog_svm": Baseline("HOG + linear SVM", "hog", lambda seed, n_jobs: hog_classifier(seed)),
-    "logistic": Baseline("Logistic regression", "recipe", lambda seed, n_jobs: LogisticLearner()),
-    "random_forest": Baseline(
-        "Random forest",
-        "recipe",
-        lambda seed, n_jobs: ForestClassifier(n_estimators=500, kind="random", n_jobs=n_jobs, random_state=seed),
-    ),
-    "decision_tree": Baseline(
-        "Decision tree", "recipe", lambda seed, n_jobs: DecisionTreeClassifier(random_state=seed)
-    ),
-    "adaboost": Baseline("AdaBoost", "recipe", lambda seed, n_jobs: _adaboost(seed)),
+    "hog_svm": Baseline("HOG + linear SVM", "hog", hog_classifier),
+    "logistic": Baseline("Logistic regression", "recipe", _logistic),
+    "random_forest": Baseline("Random forest", "recipe", _random_forest),
+    "decision_tree": Baseline("Decision tree", "recipe", _decision_tree),
+    "adaboost": Baseline("AdaBoost", "recipe", _adaboost),
 }
 _CHOICES = {"default": ("hog_svm", "logistic"), "all": tuple(BASELINES), "none": ()}
 

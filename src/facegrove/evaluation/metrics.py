@@ -16,11 +16,11 @@ class Calibration(NamedTuple):
 
     confidence: np.ndarray
     accuracy: np.ndarray
-    count: np.ndarray
+    counts: np.ndarray
 
     @property
     def error(self) -> float:
-        return float(np.average(np.abs(self.accuracy - self.confidence), weights=self.count))
+        return float(np.average(np.abs(self.accuracy - self.confidence), weights=self.counts))
 
 
 def confusion_matrix(truth: np.ndarray, predicted: np.ndarray, n_classes: int) -> np.ndarray:

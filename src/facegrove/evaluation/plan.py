@@ -98,12 +98,7 @@ def make_plan(
         for fold in make_folds(protocol, faces.dataset, faces.labels, groups, wanted, repeat_seed)
     ]
     for fold in all_folds:
-        if len(fold.test) == 0:
-            raise FacegroveError("No usable test image is left to score.")
-        if len(np.unique(faces.labels[fold.train])) < 2:
-            raise FacegroveError(
-                f"Fold {fold.name} leaves fewer than two classes to train on. {' '.join(scarce_classes(faces, groups))}"
-            )
+        _check_fold(fold, faces, groups)
     if protocol == "subject" and (made := len(all_folds) // repeats) < wanted:
         notes.append(f"The set is too small for {wanted} folds, so there are {made}.")
     if faces.subjects is not None and (merged := len(np.unique(faces.subjects)) - len(np.unique(groups))):
@@ -120,6 +115,21 @@ def check_two_classes(faces: PreparedDataset) -> None:
         raise FacegroveError(f"An evaluation needs usable images of at least two classes, and {found}.")
 
 
+def _check_fold(fold: Fold, faces: PreparedDataset, groups: np.ndarray) -> None:
+    if len(fold.test) == 0:
+        raise FacegroveError("No usable test image is left to score.")
+    # The cascade holds out groups of its own to score its layers.
+    if len(np.unique(groups[fold.train])) < 2:
+        raise FacegroveError(f"Fold {fold.name} leaves fewer than two {_group_noun(faces)} to train on.")
+    if len(trained := np.unique(faces.labels[fold.train])) < 2:
+        missing = ", ".join(name for label, name in enumerate(faces.dataset.classes) if label not in trained)
+        raise FacegroveError(f"Fold {fold.name} leaves one class to train on, and no image of {missing}.")
+
+
+def _group_noun(faces: PreparedDataset) -> str:
+    return "distinct images" if faces.subjects is None else "subjects"
+
+
 def announced(plan: Plan) -> Plan:
     """Log the notes now, so that the user can stop a long run that would not answer the question."""
     for note in plan.notes:
@@ -128,10 +138,9 @@ def announced(plan: Plan) -> Plan:
 
 
 def scarce_classes(faces: PreparedDataset, groups: np.ndarray) -> list[str]:
-    unit = "distinct images" if faces.subjects is None else "subjects"
     counts = {name: len(np.unique(groups[faces.labels == label])) for label, name in enumerate(faces.dataset.classes)}
     return [
-        f"Class {name} has too few {unit} ({count}) for its scores to be reliable."
+        f"Class {name} has too few {_group_noun(faces)} ({count}) for its scores to be reliable."
         for name, count in counts.items()
         if count < FEW_SUBJECTS
     ]

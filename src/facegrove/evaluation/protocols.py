@@ -1,14 +1,15 @@
 """The ways of dividing a set into images to train on and images to score."""
 
-import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from sklearn.model_selection import StratifiedGroupKFold, train_test_split
+from sklearn.model_selection import train_test_split
 
 from facegrove.datasets.table import Dataset, Sample
+from facegrove.deep.folds import assign_folds
 from facegrove.errors import FacegroveError
+from facegrove.forest.inputs import encode_targets
 
 PROTOCOLS = ("subject", "loso", "paper", "given", "fold")
 DEFAULT_FOLDS = 10
@@ -81,29 +82,13 @@ def make_folds(
         subject_of_group = {group: str(sample.subject) for group, sample in zip(groups, samples, strict=True)}
         names = [subject_of_group[group] for group in groups]
     else:
-        names = [str(number) for number in _group_fold_numbers(labels, groups, count, seed)]
+        _, targets = encode_targets(labels, None, groups, None)
+        names = [str(number + 1) for number in assign_folds(targets, count, np.random.default_rng(seed))]
     fold_of = np.array(names)
     return [
         Fold(name, seed, np.flatnonzero(fold_of != name), np.flatnonzero(fold_of == name))
         for name in sorted(set(names), key=lambda name: (len(name), name))
     ]
-
-
-def _group_fold_numbers(labels: np.ndarray, groups: np.ndarray, count: int, seed: int) -> np.ndarray:
-    distinct, group_of = np.unique(groups, return_inverse=True)
-    count = min(count, len(distinct), np.bincount(labels).max())
-    if count < 2:
-        raise FacegroveError(
-            "Folds need at least two subjects, a class with two images, and images that are not all duplicates."
-        )
-    # Renumbering shuffles the groups: the splitter's own shuffle loses the class balance in older releases.
-    shuffled = np.random.default_rng(seed).permutation(len(distinct))[group_of]
-    numbers = np.empty(len(labels), int)
-    with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "The least populated class")  # The plan's notes name the class.
-        for number, (_, test) in enumerate(StratifiedGroupKFold(count).split(labels, labels, shuffled), start=1):
-            numbers[test] = number
-    return numbers
 
 
 def _paper_split(classes: Sequence[str], labels: np.ndarray, seed: int) -> tuple[np.ndarray, np.ndarray]:

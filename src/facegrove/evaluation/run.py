@@ -42,7 +42,7 @@ def evaluate(
             raise FacegroveError(
                 "A saved model is not trained, so it takes no recipe, protocol, folds, repeats or baselines."
             )
-        recognizer = model if isinstance(model, Recognizer) else Recognizer.load(model)
+        recognizer = model if isinstance(model, Recognizer) else Recognizer.load(model, n_jobs=n_jobs)
         table = dataset if isinstance(dataset, Dataset) else dataset.dataset
         return score_model(table, recognizer, seed, crops, n_jobs)
     recipe = get_recipe(recipe)

@@ -46,7 +46,6 @@ def score_fold(inputs: Inputs, fold: Fold, recipe: Recipe, baselines: Sequence[s
     predicted = {}
     for name in baselines:
         rows = inputs.baseline_features[BASELINES[name].reads]
-        predicted[name] = (
-            BASELINES[name].build(fold.seed, n_jobs).fit(rows[fold.train], labels).predict(rows[fold.test])
-        )
+        baseline = BASELINES[name].build(len(labels), fold.seed, n_jobs).fit(rows[fold.train], labels)
+        predicted[name] = baseline.predict(rows[fold.test])
     return FoldScore(staged, list(model.layer_scores_), fit_seconds, predicted)

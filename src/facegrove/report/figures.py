@@ -3,12 +3,13 @@
 import io
 import warnings
 from collections.abc import Callable, Sequence
+from typing import Any
 
 import matplotlib
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator, PercentFormatter
+from matplotlib.ticker import MaxNLocator
 
 from facegrove.evaluation import Evaluation
 from facegrove.report.tables import printable
@@ -18,7 +19,7 @@ WIDTH, HEIGHT = 4.8, 3.6
 MAX_NAMES = 20
 """More classes or subjects than this are drawn without their names."""
 
-_STYLE = {
+_STYLE: dict[Any, Any] = {
     "font.family": "sans-serif",
     "font.sans-serif": ["DejaVu Sans", "Verdana", "Arial"],
     "font.size": 9.5,
@@ -75,8 +76,8 @@ def _axes(x_label: str, y_label: str, left: float = 0.75, bottom: float = 0.55, 
 def _as_percent(axes: Axes, *names: str) -> None:
     for name in names:
         axis = getattr(axes, f"{name}axis")
-        axis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
-        axis.set_major_formatter(PercentFormatter(1))
+        axis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
+        axis.set_major_formatter(lambda share, _: f"{round(100 * share, 2):g}%")
         axis.grid(True)
 
 
@@ -168,7 +169,7 @@ def _subjects(result: Evaluation) -> Axes | None:
         axes.set_xticks(range(len(names)), names, rotation=90)
     else:
         axes = _axes("Subjects, from lowest to highest", "Accuracy")
-        axes.stairs(shares, fill=True, color=GREEN)
+        axes.stairs(shares, fill=True, facecolor=(GREEN, 0.25), edgecolor=GREEN, linewidth=1.4)
         axes.set_xlim(0, len(names))
     axes.axhline(result.accuracy, color=AMBER, linestyle="--")
     axes.set_ylim(0, 1.02)
@@ -181,7 +182,7 @@ def _calibration(result: Evaluation) -> Axes:
     axes = _axes("Confidence", "Accuracy")
     axes.plot([0, 1], [0, 1], color=GREY, linewidth=0.8, linestyle=":")
     axes.plot(bins["confidence"], bins["accuracy"], color=GREEN, linewidth=1)
-    areas = 10 + 190 * np.array(bins["count"]) / max(bins["count"])
+    areas = 10 + 190 * np.array(bins["counts"]) / max(bins["counts"])
     axes.scatter(bins["confidence"], bins["accuracy"], areas, color=GREEN, edgecolors="white", zorder=3, clip_on=False)
     axes.set(xlim=(0, 1), ylim=(0, 1.02))
     _as_percent(axes, "x", "y")

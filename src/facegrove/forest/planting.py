@@ -14,7 +14,6 @@ from facegrove.parallel import slices, thread_count, thread_map
 
 KINDS = {"random": RANDOM, "extra": EXTRA, "completely_random": COMPLETELY_RANDOM}
 _SAMPLES_A_BATCH = 100_000
-_SCREENED_SAMPLES = 512
 
 
 class Targets(NamedTuple):
@@ -51,7 +50,6 @@ def plant(
         int(max_features),
         int(design.min_samples_leaf),
         int(design.max_depth or np.iinfo(np.int32).max),
-        int(max(_SCREENED_SAMPLES, 32 * targets.n_classes, 16 * design.min_samples_leaf)),
         bool(packed),
     )
     population = _population(targets, design, len(table.patches))

@@ -2,7 +2,7 @@
 
 A sweep scores 16 features at 8 thresholds each in one pass over the node's samples. The samples are sorted by
 class, so a class's weight left of every threshold is a running sum in registers, with no histogram and no sort.
-The winning feature is then swept again at 128 thresholds, over all the samples, to place the split exactly.
+The winning feature is then swept again at 128 thresholds, to place the split exactly.
 """
 
 from typing import Any, NamedTuple
@@ -33,8 +33,6 @@ class Rules(NamedTuple):
     max_features: int
     min_samples_leaf: int
     max_depth: int
-    screened_samples: int
-    """A larger node compares its features on about this many of its samples."""
     packed: bool
     """Whether adjacent columns are adjacent in memory and already a random subset."""
 
@@ -45,8 +43,6 @@ class Scratch(NamedTuple):
     lane_offsets: np.ndarray
     tile: np.ndarray
     runs: np.ndarray
-    screened: np.ndarray
-    screened_runs: np.ndarray
     thresholds: np.ndarray
     left_by_class: np.ndarray
 
@@ -58,8 +54,6 @@ def make_scratch(n_samples: int, n_columns: int, n_classes: int) -> Scratch:
         lane_offsets=np.empty(LANES, np.int64),
         tile=aligned_empty(n_samples * LANES, np.uint8),
         runs=np.empty(n_classes, RUN),
-        screened=np.empty(n_samples, SAMPLE),
-        screened_runs=np.empty(n_classes, RUN),
         thresholds=aligned_empty(CANDIDATES, np.float32),
         left_by_class=aligned_empty(n_classes * CANDIDATES, np.float32),
     )
@@ -77,23 +71,6 @@ def find_runs(samples: np.ndarray, runs: np.ndarray) -> int:
         runs[np.uint64(run)]["stop"] = i + 1
         runs[np.uint64(run)]["weight"] = weight
     return run + 1
-
-
-@inlined
-def _thin_out(samples: np.ndarray, runs: np.ndarray, size: int, scratch: Scratch) -> int:
-    """Take equally many samples of each class, so that rare ones count, reweighted to stand for the rest."""
-    quota, start, n_taken = size // len(runs), 0, 0
-    for run in runs:
-        available = run["stop"] - start
-        wanted = min(quota, available)
-        step = available / wanted
-        for k in range(wanted):
-            first, beyond = int(k * step), int((k + 1) * step)
-            scratch.screened[n_taken] = samples[start + first + random_below(scratch.random_state, beyond - first)]
-            scratch.screened[n_taken]["weight"] *= step
-            n_taken += 1
-        start = run["stop"]
-    return n_taken
 
 
 @inlined
@@ -179,13 +156,20 @@ def _best_in_tile(
     n = len(samples)
     low, high = _value_range(scratch.tile, n)
     usable = (low < high) & (load(_COUNTING, 0, LANES) < lanes)
+    fractions = load(_FRACTIONS, random_below(scratch.random_state, _N_FRACTIONS), LANES)
     if rules.kind != RANDOM:
-        fractions = load(_FRACTIONS, random_below(scratch.random_state, _N_FRACTIONS), LANES)
         return _best_of(low + (high - low) * fractions, usable, samples, runs, rules, scratch)
+    n_drawn = THRESHOLDS if n <= THRESHOLDS else THRESHOLDS // 2
     phase = random_below(scratch.random_state, n)
-    for k in range(THRESHOLDS):
-        values = load(scratch.tile, (k * n + phase) // THRESHOLDS * LANES, LANES)
+    for k in range(n_drawn):
+        values = load(scratch.tile, (k * n + phase) // n_drawn * LANES, LANES)
         store(scratch.thresholds, k * LANES, min(values, high - 1))
+    # An exact search cuts noise near its ends, which keeps nodes large until a real feature is drawn. So must this.
+    margin = (high - low - 1) * fractions * 0.08
+    for k in range(n_drawn, THRESHOLDS, 2):
+        store(scratch.thresholds, k * LANES, low + margin)
+        store(scratch.thresholds, (k + 1) * LANES, high - 0.5 - margin)
+        margin = margin * 0.2
     return _best_of(load(scratch.thresholds, 0, CANDIDATES), usable, samples, runs, rules, scratch)
 
 
@@ -227,17 +211,9 @@ def find_split(
 
     Leaves the column's values in the first lane of the tile. A packed table is read from column `origin` on.
     """
-    screened, screened_runs = samples, runs
-    if len(samples) > rules.screened_samples:
-        screened = scratch.screened[: _thin_out(samples, runs, rules.screened_samples, scratch)]
-        screened_runs = scratch.screened_runs[: find_runs(screened, scratch.screened_runs)]
-    while True:
-        column, threshold = _screen(table, screened, screened_runs, origin, rules, scratch)
-        if column >= 0:
-            break
-        if len(screened) == len(samples):
-            return -1, 0
-        screened, screened_runs = samples, runs
+    column, threshold = _screen(table, samples, runs, origin, rules, scratch)
+    if column < 0:
+        return -1, 0
     offset, any_lanes = table.columns[column], load(_COUNTING, 0, LANES)
     for i in range(len(samples)):
         store(scratch.tile, i * LANES, full_like(any_lanes, table.values[np.uint64(samples[i]["offset"] + offset)]))

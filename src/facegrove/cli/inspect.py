@@ -57,6 +57,8 @@ def inspect(
             raise FacegroveError(f"The contact sheet is a PNG file: end {sheet} with .png.")
         exporting.check_new_files([sheet], overwrite)
     if export:
+        if export.resolve().is_relative_to(path.resolve()):
+            raise FacegroveError(f"Export to a folder outside {path}: inside it, the crops would join the data set.")
         exporting.check_export(export, overwrite)
 
     dataset = load_dataset(
@@ -110,9 +112,8 @@ def _print_fields(fields: dict[str, Any], indent: str = "") -> None:
 def _print_summary(summary: dict[str, Any], suggest_sheet: bool) -> None:
     known_as = summary["known_as"] or ""
     _say(f"Layout: {summary['layout']}" + ("" if known_as in summary["layout"] else f" of {known_as}"))
-    _say(
-        f"Images: {summary['n']} usable of {summary['listed']}, {'ready-made crops' if summary['ready_made'] else 'photos'}"
-    )
+    kind = "ready-made crops" if summary["ready_made"] else "photos"
+    _say(f"Images: {summary['n']} usable of {summary['listed']}, {kind}")
     _say(f"Subjects: {summary['subjects'] or 'no ids (see --subject-pattern)'}")
     for name in ("splits", "folds"):
         if summary[name]:

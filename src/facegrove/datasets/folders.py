@@ -1,12 +1,13 @@
 """Class folders, with or without folders for splits and subjects."""
 
-from collections import Counter
+from collections import defaultdict
 from pathlib import Path
 
-from facegrove.datasets.classes import is_standard_class
+from facegrove.datasets.classes import canonical_class, is_standard_class
 from facegrove.datasets.splits import canonical_split
 from facegrove.datasets.table import Dataset, Sample
 from facegrove.datasets.text import report_left_out
+from facegrove.errors import FacegroveError
 
 Folders = tuple[str, ...]
 
@@ -26,9 +27,7 @@ def read_class_folders(folder: Path, images: list[Path]) -> Dataset | None:
     places = split_and_folders(folder, images)
     if not any(names for _, names in places):
         return None
-    # Classes are the outermost folders, unless standard names show that they lie deeper, as in alice/happy.
-    depths = Counter(depth for _, names in places for depth, name in enumerate(names) if is_standard_class(name))
-    depth = depths.most_common(1)[0][0] if depths else 0
+    depth = _class_depth(folder, sorted({names for _, names in places}))
 
     samples, loose = [], []
     for image, (split, names) in zip(images, places, strict=True):
@@ -40,3 +39,19 @@ def read_class_folders(folder: Path, images: list[Path]) -> Dataset | None:
             loose.append(name)
     report_left_out(loose, "outside the class folders")
     return Dataset.of(samples, "split and class folders" if any(split for split, _ in places) else "class folders")
+
+
+def _class_depth(folder: Path, places: list[Folders]) -> int:
+    """Classes are the outermost folders, unless standard names show that they lie deeper, as in alice/happy."""
+    found: dict[int, dict[str, str]] = defaultdict(dict)
+    for names in places:
+        for depth, name in enumerate(names):
+            if is_standard_class(name):
+                found[depth].setdefault(canonical_class(name), "/".join(names[: depth + 1]))
+    # One such name proves little: Joy is also a person.
+    examples = [next(iter(classes.values())) for classes in found.values() if len(classes) > 1]
+    if len(examples) > 1:
+        raise FacegroveError(
+            f"{folder} has class folders at two depths, such as {examples[0]} and {examples[1]}. Point at one set."
+        )
+    return max(sorted(found), key=lambda depth: len(found[depth]), default=0)

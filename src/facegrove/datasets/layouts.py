@@ -43,7 +43,7 @@ def _read_folder(folder: Path, neutral: bool) -> Dataset:
     tables = _tables(folder, "*")
     if dataset := read_class_folders(folder, images):
         if tables:
-            log.info("Reading the folders, not %s. To use a manifest, give its path.", some(tables))
+            log.warning("Reading the folders, not %s. To use a manifest, give its path.", some(tables))
         return dataset
 
     tables = tables or _tables(folder, "*/*")
@@ -70,6 +70,6 @@ def _read_table(path: Path) -> Dataset:
     rows = read_rows(path)
     first = next(rows, None)
     if first is None:
-        raise FacegroveError(f"{path} lists no labelled images under its header.")
+        raise FacegroveError(f"{path} has no row with both an image and a label.")
     reader = read_manifest if "path" in first.cells else read_fer2013
     return reader(path, chain([first], rows))

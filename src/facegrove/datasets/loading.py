@@ -51,7 +51,7 @@ def load_dataset(
 
     dataset = _with_class_names(_recognised(dataset))
     dataset = _with_classes(dataset, chosen_classes(classes, dataset.classes) | ({"neutral"} if neutral else set()))
-    dataset = _spelled_alike(with_subjects(dataset, subject_pattern), "subject")
+    dataset = _spelled_alike(_spelled_alike(with_subjects(dataset, subject_pattern), "subject"), "fold")
     for column in _REMEDIES:
         _check_all_or_none(dataset, column, path)
     return dataset

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -11,7 +12,8 @@ import numpy as np
 
 from facegrove.datasets.table import Dataset
 from facegrove.datasets.text import log
-from facegrove.faces.images import ImageSource, UnreadableImageError, read_image
+from facegrove.faces.alignment import CROP_SIZE
+from facegrove.faces.images import ImageSource, UnreadableImageError, longer_side, read_image
 from facegrove.faces.preparation import prepare_faces
 
 THUMBNAIL_SIZE = 32
@@ -36,7 +38,7 @@ class PreparedDataset:
     ready_made: bool
     skipped: tuple[SkippedImage, ...]
     thumbnails: np.ndarray | None = None
-    """Ready-made crops as they were before alignment, small and grey. None for photos."""
+    """Small ready-made crops as they were before alignment; blank for large ones. None if there is no small one."""
 
     @cached_property
     def labels(self) -> np.ndarray:
@@ -55,22 +57,27 @@ def thumbnail(grey: np.ndarray) -> np.ndarray:
 
 
 class _Pictures(Sequence[ImageSource]):
-    """Decodes a picture when asked for it and keeps its thumbnail, so that no file is decoded again for that."""
+    """Hands over a small picture decoded and keeps its thumbnail, so that no file is decoded again for that."""
 
     def __init__(self, dataset: Dataset) -> None:
-        self.samples = dataset.samples
         self.thumbnails = np.zeros((len(dataset), THUMBNAIL_SIZE, THUMBNAIL_SIZE), np.uint8)
+        self._samples = dataset.samples
+        self._decoded: dict[int, np.ndarray] = {}
 
     def __len__(self) -> int:
-        return len(self.samples)
+        return len(self._samples)
 
     def __getitem__(self, index: Any) -> Any:
-        try:
-            picture = read_image(self.samples[index].source)
-        except UnreadableImageError:
-            return self.samples[index].source  # For `prepare_faces` to report.
-        self.thumbnails[index] = thumbnail(cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY))
-        return picture
+        source = self._samples[index].source
+        if (picture := self._decoded.get(index)) is not None:
+            return picture
+        with suppress(UnreadableImageError):  # `prepare_faces` reports it.
+            if longer_side(source) <= CROP_SIZE:
+                picture = read_image(source)
+                self.thumbnails[index] = thumbnail(cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY))
+                self._decoded = {index: picture}
+                return picture
+        return source
 
 
 def prepare_dataset(dataset: Dataset, *, crops: bool | None = None, n_jobs: int | None = -1) -> PreparedDataset:
@@ -89,5 +96,5 @@ def prepare_dataset(dataset: Dataset, *, crops: bool | None = None, n_jobs: int 
         )
     if lost := [name for name in dataset.classes if name not in usable.classes]:
         log.warning("No usable image is left of %s.", ", ".join(lost))
-    thumbnails = pictures.thumbnails[faces.kept] if faces.ready_made else None
+    thumbnails = pictures.thumbnails[faces.kept] if faces.ready_made and pictures.thumbnails.any() else None
     return PreparedDataset(usable, faces.crops, faces.landmarks, faces.digests, faces.ready_made, skipped, thumbnails)

@@ -50,6 +50,8 @@ def read_rafdb(listing: Path, folder: Path) -> Dataset:
             unlisted.pop(stem, None)
             label = numbered_class(words[1], "RAF-DB", where)
             samples.append(Sample(image.relative_to(root).as_posix(), image, label, split=split, line=line))
+    if not samples:
+        raise FacegroveError(f"{listing} is empty.")
     report_left_out([image.name for image in unlisted.values()], f"not in {listing}")
     layout = f"RAF-DB, {'aligned' if aligned else 'original'} images"
     return Dataset.of(listed_once(samples, listing), layout, "RAF-DB")

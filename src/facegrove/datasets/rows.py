@@ -2,10 +2,10 @@
 
 import csv
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import TextIO
 
@@ -24,6 +24,7 @@ _HEADINGS = {
     "fold": r"(cv|k)?fold(id|no|number)?",
     "pixels": r"pixels",
 }
+_FORMULA_ERRORS = ("#N/A", "#REF!", "#VALUE!", "#NAME?", "#DIV/0!", "#NUM!", "#NULL!")
 _LINES_BEFORE_HEADER = 50
 
 Line = tuple[int, list[str]]
@@ -50,7 +51,9 @@ def opened_text(path: Path) -> Iterator[TextIO]:
 def read_rows(path: Path) -> Iterator[Row]:
     """The rows under the header, one at a time. Titles, empty rows and other columns are passed over."""
     lines = _workbook_lines(path) if path.suffix.lower() in WORKBOOK_SUFFIXES else _csv_lines(path)
-    header_line, header = next(line for line in lines if _is_header(line[1]))
+    header_line, header = next((line for line in lines if _is_header(line[1])), (0, []))
+    if not header:
+        raise _no_header(path)
     columns = _columns(header, f"{path}, line {header_line}")
     notes = []
     for line, cells in lines:
@@ -80,10 +83,6 @@ def _is_header(cells: list[str]) -> bool:
     return "label" in columns and not columns.isdisjoint({"path", "pixels"})
 
 
-def _has_header(lines: Iterable[Line]) -> bool:
-    return any(_is_header(cells) for _, cells in islice(lines, _LINES_BEFORE_HEADER))
-
-
 def _no_header(path: Path) -> FacegroveError:
     return FacegroveError(
         f"{path} has no header row with the columns path and label. A manifest needs those two, "
@@ -105,43 +104,47 @@ def _columns(header: list[str], where: str) -> dict[str, int]:
 
 
 def _cell_text(cell: object) -> str:
+    text = str(cell).strip()
     # Spreadsheets and data frames hold 7 as 7.0. Text such as 007 stays as it is.
-    return re.sub(r"^(\d+)\.0+$", r"\1", str(cell).strip())
+    return "" if text in _FORMULA_ERRORS else re.sub(r"^(\d+)\.0+$", r"\1", text)
 
 
 def _csv_lines(path: Path) -> Iterator[Line]:
-    for separator in ",;\t|":
-        with opened_text(path) as file:
-            start = [line[:1000] for line in islice(file, _LINES_BEFORE_HEADER)]
-        if any(_has_header(_split_lines(path, [line.rstrip("\r\n")], separator)) for line in start):
-            with opened_text(path) as file:
-                yield from _split_lines(path, file, separator)
-            return
-    raise _no_header(path)
-
-
-def _split_lines(path: Path, lines: Iterable[str], separator: str) -> Iterator[Line]:
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
-    try:
-        for cells in reader:
-            yield reader.line_num, [_cell_text(cell) for cell in cells]
-    except csv.Error as error:
-        raise FacegroveError(f"{path}, line {reader.line_num}: {error}.") from error
+    with opened_text(path) as file:
+        start = list(islice(file, _LINES_BEFORE_HEADER))
+        separator = next((mark for line in start for mark in ",;\t|" if _is_header(line.split(mark))), None)
+        if separator is None:
+            raise _no_header(path)
+        # Without `strict`, a quote that is never closed would swallow the rows after it.
+        reader = csv.reader(chain(start, file), delimiter=separator, skipinitialspace=True, strict=True)
+        line = 1
+        try:
+            for cells in reader:
+                yield line, [_cell_text(cell) for cell in cells]
+                line = reader.line_num + 1
+        except csv.Error as error:
+            raise FacegroveError(f"{path}, line {line}: the quotes do not pair up ({error}).") from error
 
 
 def _workbook_lines(path: Path) -> Iterator[Line]:
     try:
         with CalamineWorkbook.from_path(path) as book:
-            sheets = {name: book.get_sheet_by_name(name).to_python(skip_empty_area=False) for name in book.sheet_names}
+            lines = {name: _sheet_lines(book, name, merges=path.suffix.lower() != ".ods") for name in book.sheet_names}
     except (CalamineError, OSError) as error:
         raise FacegroveError(f"Cannot read {path} as a workbook: {error}.") from error
-    lines = {
-        name: [(number, [_cell_text(cell) for cell in row]) for number, row in enumerate(rows, start=1)]
-        for name, rows in sheets.items()
-    }
-    manifests = [name for name in lines if _has_header(lines[name])]
+    manifests = [name for name in lines if any(_is_header(row) for _, row in lines[name][:_LINES_BEFORE_HEADER])]
     if not manifests:
         raise _no_header(path)
     if len(manifests) > 1:
         raise FacegroveError(f"{path} has several sheets that list images ({some(manifests)}). Keep them on one.")
     return iter(lines[manifests[0]])
+
+
+def _sheet_lines(book: CalamineWorkbook, name: str, merges: bool) -> list[Line]:
+    sheet = book.get_sheet_by_name(name, load_merged_cells=merges)
+    rows = [[_cell_text(cell) for cell in row] for row in sheet.to_python(skip_empty_area=False)]
+    # A cell merged down several rows, as a subject's often is, holds its value only in the first.
+    for (top, column), (bottom, _) in sheet.merged_cell_ranges if merges else ():
+        for row in rows[top + 1 : bottom + 1]:
+            row[column : column + 1] = rows[top][column : column + 1]
+    return list(enumerate(rows, start=1))

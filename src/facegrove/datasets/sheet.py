@@ -23,7 +23,7 @@ def contact_sheet(prepared: PreparedDataset) -> Image.Image:
             "The contact sheet shows only the first %d of %d classes.", _MAX_ROWS, len(prepared.dataset.classes)
         )
     room = _COLUMNS * min(_MAX_ROWS // len(classes), _MAX_ROWS_A_CLASS)
-    panels = [_panel(prepared, label, room) for label in range(len(classes))]
+    panels = [np.asarray(_panel(prepared, label, room)) for label in range(len(classes))]
     return Image.fromarray(np.pad(np.vstack(panels), _MARGIN, constant_values=255))
 
 

@@ -2,6 +2,8 @@
 
 import re
 
+from facegrove.datasets.text import folded
+
 SPLITS = ("train", "validation", "test")
 _SPELLINGS = {
     "train": "train|training",
@@ -12,5 +14,5 @@ _SPELLINGS = {
 
 def canonical_split(name: str) -> str | None:
     """`train`, `validation` or `test`, or None if the name is no split's."""
-    word = re.sub(r"[\s_-]", "", name).casefold()
+    word = re.sub(r"[\s._-]", "", folded(name))
     return next((split for split in SPLITS if re.fullmatch(f"({_SPELLINGS[split]})(set|data)?", word)), None)

@@ -21,7 +21,8 @@ def tidy(text: str) -> str:
 
 
 def folded(text: str) -> str:
-    return tidy(text).casefold()
+    """A key that is equal for names which differ only in case, spacing or full-width forms."""
+    return tidy(unicodedata.normalize("NFKC", text)).casefold()
 
 
 def some(names: Sequence[object], limit: int = 5) -> str:

@@ -52,17 +52,16 @@ def main() -> None:
         return timed(work)[0]
 
     print(f"First fit, which loads or compiles the kernels: {fit(0):.2f} s")
-    # The depth of the cascade varies with the seed, and the time of a fit with it.
-    one_fit = statistics.mean(fit(seed) for seed in range(FITS))
-    print(f"One fit on {len(faces.labels)} prepared crops, mean of {FITS} seeds: {one_fit:.3f} s")
-
     for baselines in ("none", "default"):
+        # Several seeds, since the cascade's depth varies; before and after, since the machine's load may drift.
+        fits = [fit(seed) for seed in range(FITS // 2)]
         start = perf_counter()
         summary = evaluate(faces, recipe=recipe, protocol="loso", baselines=baselines, n_jobs=jobs).summary
         per_fold = (perf_counter() - start) / summary["folds"]
+        one_fit = statistics.mean(fits + [fit(seed) for seed in range(FITS // 2, FITS)])
         print(
-            f"Leave-one-subject-out, {summary['folds']} folds, baselines {baselines}: {per_fold:.3f} s a fold, "
-            f"{per_fold / one_fit:.2f}× one fit (target: at most 1.2×)"
+            f"Leave-one-subject-out, {summary['n']} images, {summary['folds']} folds, baselines {baselines}: "
+            f"{per_fold:.3f} s a fold, {one_fit:.3f} s a fit, {per_fold / one_fit:.2f}× (target: at most 1.2×)"
         )
 
     start = perf_counter()

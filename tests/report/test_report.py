@@ -117,3 +117,14 @@ def test_a_browser_shows_every_picture_and_nothing_spills_sideways(folder, tmp_p
         [browser, *flags, (tmp_path / "frames.html").as_uri()], capture_output=True, text=True, timeout=120, check=True
     )
     assert json.loads(re.search("<body>(.*)</body>", shown.stdout)[1]) == [[0, page.count("&lt;img ")]] * 2
+
+
+def test_a_confusion_matrix_wider_than_the_terminal_keeps_its_numbers_whole(result):
+    classes = [f"class {number}" for number in range(20)]
+    scores = dict.fromkeys(classes, 0.5)
+    wide = {"classes": classes, "confusion": [[1234] * 20] * 20, "recall": scores, "roc_auc": scores}
+    console = Console(width=80)
+    with console.capture() as printed:
+        console.print(*evaluation_text(result.summary | wide), crop=False)
+    assert printed.get().split().count("1234") == 400
+    assert printed.get().count("class 19") == 2

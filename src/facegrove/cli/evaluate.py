@@ -76,7 +76,7 @@ def evaluate(
     if as_json:
         print_json(result.summary | {"command": command})
     else:
-        out.print(*evaluation_text(result.summary), sep="\n")
+        out.print(*evaluation_text(result.summary), sep="\n", crop=False)
     if folder:
         err.print(f"Wrote {write_report(result, folder, command=command, faces=not no_faces, overwrite=overwrite)}")
     exit_if_unreadable(result)

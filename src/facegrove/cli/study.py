@@ -55,5 +55,5 @@ def study(
     if as_json:
         print_json({"learners": summaries})
     else:
-        out.print(*study_text(summaries), sep="\n")
+        out.print(*study_text(summaries), sep="\n", crop=False)
     exit_if_unreadable(results[counts[0]])

@@ -8,6 +8,7 @@ import numpy as np
 
 from facegrove.evaluation.baselines import BASELINES
 from facegrove.evaluation.protocols import Fold
+from facegrove.parallel import single_threaded_blas
 from facegrove.recipes import Recipe
 
 
@@ -33,6 +34,7 @@ class FoldScore:
     """Each baseline's predicted labels."""
 
 
+@single_threaded_blas()
 def score_fold(inputs: Inputs, fold: Fold, recipe: Recipe, baselines: Sequence[str], n_jobs: int) -> FoldScore:
     labels = inputs.labels[fold.train]
     start = perf_counter()

@@ -3,7 +3,7 @@
 import io
 import warnings
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, cast
 
 import matplotlib
 import numpy as np
@@ -53,8 +53,7 @@ def draw_figures(result: Evaluation) -> dict[str, dict[str, bytes]]:
 
 
 def _files(axes: Axes) -> dict[str, bytes]:
-    figure, svg, png = axes.get_figure(root=True), io.BytesIO(), io.BytesIO()
-    assert figure is not None
+    figure, svg, png = cast(Figure, axes.figure), io.BytesIO(), io.BytesIO()
     figure.savefig(svg, format="svg", metadata={"Date": None})
     figure.savefig(png, format="png", dpi=200, pil_kwargs={"compress_level": 1})
     return {"svg": svg.getvalue(), "png": png.getvalue()}
@@ -130,7 +129,7 @@ def _roc(result: Evaluation) -> Axes | None:
 def _rank(result: Evaluation) -> Axes:
     rates = result.summary["rank_accuracy"]
     axes = _axes("Number of predictions, k", "Recognition rate")
-    axes.plot(range(1, len(rates) + 1), rates, "o-", color=GREEN)
+    axes.plot(range(1, len(rates) + 1), rates, "o-", color=GREEN, clip_on=False)
     axes.xaxis.set_major_locator(MaxNLocator(integer=True))
     _fit_shares(axes, rates)
     return axes
@@ -149,7 +148,7 @@ def _layers(result: Evaluation) -> Axes:
     # One broken line draws far faster than a line a fold.
     points = np.array([point for scores in by_fold for point in [*enumerate(scores, start=1), (np.nan, np.nan)]])
     axes.plot(*points.T, ".-", color=GREY, linewidth=0.7, label="Training images, out of fold")
-    axes.plot(range(1, len(tested) + 1), tested, "o-", color=GREEN, linewidth=2, label="Test images")
+    axes.plot(range(1, len(tested) + 1), tested, "o-", color=GREEN, linewidth=2, clip_on=False, label="Test images")
     axes.set_xlim(0.7, max(layers["grown"]) + 0.3)
     axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
     axes.legend(loc="lower right")

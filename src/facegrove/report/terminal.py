@@ -11,6 +11,8 @@ from rich.text import Text
 from facegrove.report import tables
 from facegrove.report.tables import Summary, Table, interval, layer_count, percent, printable
 
+MAX_UNBROKEN = 16
+
 
 def evaluation_text(summary: Summary) -> Iterator[RenderableType]:
     yield from _setting(summary)
@@ -50,6 +52,9 @@ def _titled(title: str, table: Table) -> Group:
         Column(Text(printable(name)), justify="left" if index in table.text_columns else "right", overflow="fold")
         for index, name in enumerate(table.header)
     ]
+    for index, column in enumerate(columns):
+        # Only long text may wrap: a number broken over two lines would read as two numbers.
+        column.min_width = min(max(len(row[index]) for row in table.rows), MAX_UNBROKEN)
     grid = RichTable(*columns, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
     for row in table.rows:
         grid.add_row(*(Text(printable(cell)) for cell in row))

@@ -65,7 +65,7 @@ def inspect(
         path, classes=classes, subject_pattern=subject_pattern, neutral=neutral, intensities=intensities, angles=angles
     )
     faces = prepare_dataset(dataset, crops=crops, n_jobs=jobs)
-    groups = duplicate_groups(faces)
+    groups = duplicate_groups(faces, jobs)
     summary = summarise(faces, groups)
     if as_json:
         print_json(summary)

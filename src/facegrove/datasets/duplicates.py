@@ -1,14 +1,16 @@
 """Find images so nearly the same that training on one and testing on the other is a leak."""
 
 from collections.abc import Iterator
+from itertools import combinations_with_replacement
 
 import cv2
 import numpy as np
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
+from threadpoolctl import threadpool_limits
 
 from facegrove.datasets.prepared import THUMBNAIL_SIZE, PreparedDataset, thumbnail
-from facegrove.parallel import slices
+from facegrove.parallel import slices, thread_map
 from facegrove.progress import track
 
 # The correlation from which two faces count as near-duplicates. See docs/datasets.md for what lies on either side.
@@ -27,14 +29,14 @@ def exact_groups(prepared: PreparedDataset) -> np.ndarray:
     return np.unique(np.array(prepared.digests), return_inverse=True)[1]
 
 
-def duplicate_groups(prepared: PreparedDataset) -> np.ndarray:
+def duplicate_groups(prepared: PreparedDataset, n_jobs: int | None = -1) -> np.ndarray:
     """An id per image, shared by exact duplicates, near-duplicates, and their near-duplicates in turn."""
     _, distinct, exact = np.unique(np.array(prepared.digests), return_index=True, return_inverse=True)
     groups = np.arange(len(distinct))
     # Alignment matches two framings of a photo, but on a tiny crop it can land apart for two copies of it.
     for images in (prepared.crops, prepared.thumbnails):
         if images is not None:
-            for firsts, seconds in _similar_pairs(*_descriptors(images, distinct)):
+            for firsts, seconds in _similar_pairs(*_descriptors(images, distinct), n_jobs):
                 groups = _joined(groups, firsts, seconds)
     return groups[exact]
 
@@ -55,17 +57,20 @@ def _descriptors(images: np.ndarray, indexes: np.ndarray) -> tuple[np.ndarray, n
     return np.ascontiguousarray(vectors[:, ~odd]), np.ascontiguousarray(vectors[:, odd])
 
 
-def _similar_pairs(even: np.ndarray, odd: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+def _similar_pairs(even: np.ndarray, odd: np.ndarray, n_jobs: int | None) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     """Compare all pairs a block at a time, so that memory stays flat even if every image is like every other."""
-    blocks = slices(len(even), _BLOCK)
-    for number, rows in enumerate(track(blocks, "Finding duplicates")):
-        for columns in blocks[: number + 1]:
-            similarity = odd[rows] @ odd[columns].T
-            np.abs(similarity, out=similarity)
-            similarity += even[rows] @ even[columns].T
-            firsts, seconds = np.divmod(np.flatnonzero(similarity >= _THRESHOLD), similarity.shape[1])
-            if len(firsts):
-                yield firsts + rows.start, seconds + columns.start
+
+    def compare(block: tuple[slice, slice]) -> tuple[np.ndarray, np.ndarray]:
+        rows, columns = block
+        similarity = odd[rows] @ odd[columns].T
+        np.abs(similarity, out=similarity)
+        similarity += even[rows] @ even[columns].T
+        firsts, seconds = np.divmod(np.flatnonzero(similarity >= _THRESHOLD), similarity.shape[1])
+        return firsts + rows.start, seconds + columns.start
+
+    blocks = list(combinations_with_replacement(slices(len(even), _BLOCK), 2))
+    with threadpool_limits(1, "blas"):
+        yield from track(thread_map(compare, blocks, n_jobs), "Finding duplicates", len(blocks))
 
 
 def _joined(groups: np.ndarray, firsts: np.ndarray, seconds: np.ndarray) -> np.ndarray:

@@ -185,11 +185,13 @@ def _screen(
     n_tried, first = 0, origin
     while n_tried < n_columns and (column < 0 or (n_tried < rules.max_features and best_gain < unbeatable)):
         lanes = min(LANES, (rules.max_features if n_tried < rules.max_features else n_columns) - n_tried)
+        if rules.packed and column < 0:
+            lanes = LANES  # Packed columns come in whole loads: any left out now would never be tried.
         _fill_tile(table, samples, first, lanes, rules, scratch)
         lane, candidate, gain = _best_in_tile(samples, runs, lanes, rules, scratch)
         if gain > best_gain:
             best_gain, column, threshold = gain, scratch.column_order[first + lane], candidate
-        n_tried += LANES if rules.packed else lanes
+        n_tried += lanes
         first = origin + n_tried - (n_columns if origin + n_tried >= n_columns else 0)
     return column, threshold
 

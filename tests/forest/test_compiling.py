@@ -1,0 +1,44 @@
+import os
+import platform
+import subprocess
+import sys
+
+import pytest
+from llvmlite.binding import get_host_cpu_features
+
+FINGERPRINT = """
+import hashlib
+import numpy as np
+from facegrove import ForestClassifier
+
+rng, digest = np.random.default_rng(0), hashlib.sha256()
+for kind in "random", "extra", "completely_random":
+    for n_features, leaf in (9, 1), (9, 3), (1100, 1):
+        X, y, weights = rng.normal(size=(300, n_features)), rng.integers(0, 4, 300), rng.random(300)
+        forest = ForestClassifier(4, kind=kind, min_samples_leaf=leaf, random_state=0).fit(X, y, weights)
+        digest.update(forest.trees_.nodes.tobytes() + forest.predict_proba(X + 0.1).tobytes())
+print(digest.hexdigest())
+"""
+
+
+def run(**environment):
+    command = [sys.executable, "-c", FINGERPRINT]
+    return subprocess.run(command, env=os.environ | environment, capture_output=True, text=True, check=True)
+
+
+@pytest.fixture(scope="module")
+def native():
+    return run().stdout
+
+
+def test_a_generic_cpu_grows_the_same_trees_and_compiles_only_once(native, tmp_path):
+    first, second = (run(NUMBA_CPU_NAME="generic", NUMBA_CACHE_DIR=str(tmp_path)) for _ in range(2))
+    assert first.stdout == second.stdout == native
+    assert first.stderr.count("Compiling") == 1
+    assert "Compiling" not in second.stderr
+
+
+def test_an_avx2_cpu_grows_the_same_trees(native):
+    if platform.machine() not in ("x86_64", "AMD64") or not get_host_cpu_features().get("avx2"):
+        pytest.skip("needs a CPU with AVX2")
+    assert run(NUMBA_CPU_NAME="haswell", NUMBA_CPU_FEATURES="+avx2").stdout == native

@@ -1,0 +1,39 @@
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from facegrove import ForestClassifier
+from facegrove.forest.trees import Trees
+from forest import reference
+
+
+def grown(dtype):
+    rng = np.random.default_rng(0)
+    X = rng.uniform(0, 255, (40, 5)).astype(dtype)
+    return ForestClassifier(3, min_samples_leaf=2, random_state=0).fit(X, rng.integers(0, 3, 40)).trees_
+
+
+@pytest.mark.parametrize("dtype", [np.uint8, np.float32])
+def test_the_compact_form_loses_nothing(dtype):
+    trees = grown(dtype)
+    restored = Trees.from_state(trees.to_state())
+    for name, value in vars(trees).items():
+        np.testing.assert_array_equal(getattr(restored, name), value)
+
+
+@settings(max_examples=300, deadline=None, derandomize=True, database=None)
+@given(
+    part=st.sampled_from(["node_counts", "is_leaf", "contents"]), place=st.integers(0, 99), value=st.integers(0, 255)
+)
+def test_altered_trees_are_refused_or_stay_in_bounds(part, place, value):
+    state = grown(np.uint8).to_state()
+    state[part][place % len(state[part])] = value
+    try:
+        trees = Trees.from_state(state)
+    except ValueError:
+        return
+    for nodes, mixes in reference.split_trees(trees):
+        assert np.all(np.arange(len(nodes)) + nodes["jump"] + (nodes["jump"] > 0) < len(nodes))
+        assert np.all(-nodes["jump"] < trees.n_classes + len(mixes))
+        assert np.all(nodes["feature"] < trees.n_features)

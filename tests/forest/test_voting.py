@@ -1,0 +1,31 @@
+import numpy as np
+import pytest
+
+from facegrove import ForestClassifier
+from facegrove.forest.inputs import encode_targets
+from facegrove.forest.planting import Design, plant
+from facegrove.forest.table import table_of
+from facegrove.forest.voting import class_vectors
+from forest import reference
+
+
+@pytest.mark.parametrize("dtype", [np.uint8, np.float32])
+@pytest.mark.parametrize(("n_trees", "n_rows"), [(1, 1), (3, 700), (40, 30)])
+def test_probabilities_match_a_plain_walk(dtype, n_trees, n_rows):
+    rng = np.random.default_rng(0)
+    X, new = (rng.uniform(0, 255, (n, 9)).astype(dtype) for n in (200, n_rows))
+    forest = ForestClassifier(n_trees, min_samples_leaf=2, n_jobs=2, random_state=0).fit(X, rng.integers(0, 3, 200))
+    expected = reference.shares(reference.tree_votes(forest.trees_, new).sum(axis=0))
+    np.testing.assert_allclose(forest.predict_proba(new), expected)
+
+
+def test_out_of_bag_votes_come_from_trees_that_missed_the_group():
+    rng = np.random.default_rng(0)
+    X, groups = rng.integers(0, 256, (90, 6), np.uint8), np.arange(90) // 3
+    _, targets = encode_targets(rng.integers(0, 3, 90), groups=groups)
+    trees, bags = plant(table_of(X), targets, Design(25, "random", 2, 1, None, True), rng, 1)
+    votes, seen = reference.tree_votes(trees, X), bags.in_bag[:, groups]
+    assert np.all(votes.argmax(axis=2)[seen] == np.tile(targets.labels, (25, 1))[seen])
+    assert seen.mean() == pytest.approx(0.63, abs=0.05)
+    expected = reference.shares((votes * ~seen[..., None]).sum(axis=0))
+    np.testing.assert_allclose(class_vectors(trees, table_of(X), 1, bags)[:, 0], expected)

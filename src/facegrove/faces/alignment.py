@@ -52,11 +52,16 @@ def _average_face() -> np.ndarray:
     return enclosing_square(landmarks).from_picture(landmarks)
 
 
-def _align(image: np.ndarray, landmarks: np.ndarray) -> AlignedFace:
+def crop_square(landmarks: np.ndarray) -> Square:
+    """The part of the picture that a face's crop shows."""
     left_eye, right_eye = eye_centres(landmarks).astype(float)
     across = right_eye - left_eye
     x, y = (left_eye + right_eye) / 2 + _CENTRE_BELOW_EYES * np.array([-across[1], across[0]])
-    square = Square(x, y, _CROP_SIDE * math.hypot(*across), direction(left_eye, right_eye))
+    return Square(x, y, _CROP_SIDE * math.hypot(*across), direction(left_eye, right_eye))
+
+
+def _align(image: np.ndarray, landmarks: np.ndarray) -> AlignedFace:
+    square = crop_square(landmarks)
     # Sampling at twice the size and averaging keeps the crop equally sharp at any size of picture.
     doubled = cv2.cvtColor(square.cut(image, 2 * CROP_SIZE, cv2.BORDER_REPLICATE), cv2.COLOR_RGB2GRAY)
     crop = cv2.resize(doubled, (CROP_SIZE, CROP_SIZE), interpolation=cv2.INTER_AREA)

@@ -10,3 +10,15 @@ def shared_data() -> Path:
     if not folder.is_dir():
         pytest.skip("needs the real pictures in ../shared/data")
     return folder
+
+
+@pytest.fixture(scope="session")
+def model_file(tmp_path_factory: pytest.TempPathFactory) -> Path:
+    """A small model of anger, happy and sad, trained on made-up crops."""
+    from evaluation.made_up import SMALL, made_up_set
+
+    from facegrove import Recognizer
+
+    path = tmp_path_factory.mktemp("model") / "small.fgv"
+    Recognizer(SMALL).fit(made_up_set()).save(path)
+    return path

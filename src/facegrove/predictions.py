@@ -2,7 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
+
+if TYPE_CHECKING:
+    import numpy as np
+
+    from facegrove.faces.squares import Square
 
 UNCERTAIN = "uncertain"
 
@@ -20,15 +25,27 @@ class Prediction:
     """x, y, width and height in the upright picture."""
     reason: str | None = None
     """Why the picture could not be read."""
+    frame: int | None = None
+    """In a video, the frame's number, from 0."""
+    time: float | None = None
+    """In a video, the frame's timestamp in seconds."""
+    track: int | None = None
+    """In a video, a number that stays with the face from frame to frame."""
+    support: "np.ndarray | None" = field(default=None, compare=False, repr=False)
+    """On request, a map of how much each part of the aligned crop supports the likeliest class."""
+    square: "Square | None" = field(default=None, compare=False, repr=False)
+    """The part of the picture that `support` covers."""
 
     @property
     def confidence(self) -> float | None:
         return max(self.probabilities.values(), default=None)
 
-    def row(self, classes: Sequence[str]) -> dict[str, Any]:
-        """Flat, with the same columns whatever the status."""
+    def row(self, classes: Sequence[str], video: bool = False) -> dict[str, Any]:
+        """Flat, with the same columns whatever the status. `video` gives a video's columns to a row with no frame."""
+        moment = {"frame": self.frame, "time": self.time, "track": self.track}
         return {
             "path": self.path,
+            **(moment if video or self.frame is not None else {}),
             "face": self.face,
             "status": self.status,
             "label": self.label,

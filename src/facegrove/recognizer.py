@@ -1,8 +1,9 @@
 """Images in, expressions out."""
 
 import logging
+import math
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator
 from dataclasses import replace
 from importlib.metadata import version
 from itertools import islice
@@ -11,22 +12,22 @@ from typing import Any, Self
 
 import numpy as np
 
-from facegrove import storage
+from facegrove import explanation, storage
 from facegrove.datasets.duplicates import duplicate_groups
 from facegrove.datasets.prepared import SkippedImage, prepare_dataset
 from facegrove.datasets.table import Dataset
 from facegrove.deep import DeepForestClassifier
 from facegrove.errors import FacegroveError
-from facegrove.faces.alignment import AlignedFace, align, align_crop
-from facegrove.faces.finding import find_faces
-from facegrove.faces.images import ImageSource, UnreadableImageError, read_image
+from facegrove.faces.alignment import AlignedFace
+from facegrove.faces.images import ImageSource
 from facegrove.parallel import thread_map
 from facegrove.predictions import UNCERTAIN, Prediction
 from facegrove.recipes import Recipe, get_recipe
+from facegrove.sightings import BATCH_SIZE, Sighting, look, watch
+from facegrove.smoothing import Smoother
 
 BUNDLED = "bundled"
 _BUNDLED_FILE = Path(__file__).with_name("bundled.fgv")
-_PICTURES_AT_ONCE = 64
 
 
 class Recognizer:
@@ -67,28 +68,37 @@ class Recognizer:
         }
         return self
 
-    def predict(self, picture: ImageSource, *, crops: bool = False, min_confidence: float = 0) -> list[Prediction]:
+    def predict(
+        self, picture: ImageSource, *, crops: bool = False, min_confidence: float = 0, explain: bool = False
+    ) -> list[Prediction]:
         """One result for each face, or a single one whose status says why there is none.
 
         `crops` takes the picture on trust as a ready-made crop. A face whose highest probability is under
-        `min_confidence` is labelled `uncertain`.
+        `min_confidence` is labelled `uncertain`. `explain` fills in each face's `support` and `square`.
         """
-        return next(self.predict_each([picture], crops=crops, min_confidence=min_confidence))
+        self._check_request(min_confidence, crops, explain)
+        return next(self._label([look(picture, crops)], min_confidence, explain=explain))
 
     def predict_each(
-        self, pictures: Iterable[ImageSource], *, crops: bool = False, min_confidence: float = 0
-    ) -> Iterator[list[Prediction]]:
+        self, pictures: Iterable[ImageSource], *, crops: bool = False, min_confidence: float = 0, explain: bool = False
+    ) -> Generator[list[Prediction]]:
         """As `predict`, for any number of pictures, in order and in flat memory."""
-        self._check_fitted()
-        if not 0 <= min_confidence <= 1:
-            raise FacegroveError(f"The minimum confidence must be from 0 to 1, not {min_confidence}.")
-        found = thread_map(lambda picture: _look(picture, crops), pictures, self.n_jobs)
-        while batch := list(islice(found, _PICTURES_AT_ONCE)):
-            vectors = iter(self._probabilities([face for _, faces in batch for face in faces]))
-            for results, faces in batch:
-                yield (
-                    [self._labelled(result, next(vectors), min_confidence) for result in results] if faces else results
-                )
+        self._check_request(min_confidence, crops, explain)
+        sightings = thread_map(lambda picture: look(picture, crops), pictures, self.n_jobs)
+        return self._label(sightings, min_confidence, explain=explain)
+
+    def predict_video(
+        self, path: str | os.PathLike[str], *, every: float = 0, smooth: float = 0, min_confidence: float = 0
+    ) -> Generator[list[Prediction]]:
+        """As `predict`, for each frame of a video file, in flat memory. A video that breaks off ends as `unreadable`.
+
+        `every` takes one frame in that many seconds. `smooth` averages each track's probabilities over about that many.
+        """
+        self._check_request(min_confidence)
+        check_seconds(every=every, smooth=smooth)
+        return self._label(
+            watch(path, every, self.n_jobs), min_confidence, smoother=Smoother(smooth) if smooth else None
+        )
 
     def describe(self) -> dict[str, Any]:
         self._check_fitted()
@@ -125,26 +135,52 @@ class Recognizer:
         if not hasattr(self, "model_"):
             raise FacegroveError("This Recognizer has no model yet: call fit, or open one with Recognizer.load.")
 
+    def _check_request(self, min_confidence: float, crops: bool = False, explain: bool = False) -> None:
+        self._check_fitted()
+        if not 0 <= min_confidence <= 1:
+            raise FacegroveError(f"The minimum confidence must be from 0 to 1, not {min_confidence}.")
+        if crops and explain:
+            raise FacegroveError("An explanation needs a face that was found in its picture, not a ready-made crop.")
+
     def _probabilities(self, faces: list[AlignedFace]) -> list[list[float]]:
         if not faces:
             return []
         crops, landmarks = map(np.stack, zip(*faces, strict=True))
         return self.model_.predict_proba(self.recipe.features(crops, landmarks, self.n_jobs)).tolist()
 
-    def _labelled(self, result: Prediction, vector: list[float], min_confidence: float) -> Prediction:
-        label = self.classes_[np.argmax(vector)] if max(vector) >= min_confidence else UNCERTAIN
-        return replace(result, label=label, probabilities=dict(zip(self.classes_, vector, strict=True)))
+    def _label(
+        self,
+        sightings: Iterable[Sighting],
+        min_confidence: float,
+        *,
+        explain: bool = False,
+        smoother: Smoother | None = None,
+    ) -> Generator[list[Prediction]]:
+        for batch in _growing_batches(sightings):
+            vectors = iter(self._probabilities([face for sighting in batch for face in sighting.faces]))
+            for results, faces, squares in batch:
+                for index, face in enumerate(faces):
+                    vector = smoother.smoothed(results[index], next(vectors)) if smoother else next(vectors)
+                    likeliest = self.classes_[np.argmax(vector)]
+                    results[index] = replace(
+                        results[index],
+                        label=likeliest if max(vector) >= min_confidence else UNCERTAIN,
+                        probabilities=dict(zip(self.classes_, vector, strict=True)),
+                        support=explanation.explain(self, face, likeliest) if explain else None,
+                        square=squares[index] if explain else None,
+                    )
+                yield results
 
 
-def _look(picture: ImageSource, is_crop: bool) -> tuple[list[Prediction], list[AlignedFace]]:
-    """A picture's results, still unlabelled, and the face that goes with each."""
-    path = os.fspath(picture) if isinstance(picture, str | os.PathLike) else None
-    try:
-        image = read_image(picture)
-    except UnreadableImageError as error:
-        return [Prediction(path, "unreadable", reason=str(error))], []
-    if is_crop:
-        return [Prediction(path, "ok", 0, box=(0, 0, image.shape[1], image.shape[0]))], [align_crop(image)]
-    faces = find_faces(image)
-    results = [Prediction(path, "ok", number, box=face.box) for number, face in enumerate(faces)]
-    return results or [Prediction(path, "no_face")], [align(image, face) for face in faces]
+def check_seconds(**options: float) -> None:
+    for name, seconds in options.items():
+        if not 0 <= seconds < math.inf:
+            raise FacegroveError(f"'{name}' must be a number of seconds, 0 or more, not {seconds}.")
+
+
+def _growing_batches(sightings: Iterable[Sighting]) -> Iterator[list[Sighting]]:
+    """Large batches cost least for each face, and small ones at the start give the first results at once."""
+    remaining, size = iter(sightings), 1
+    while batch := list(islice(remaining, size)):
+        yield batch
+        size = min(4 * size, BATCH_SIZE)

@@ -1,7 +1,9 @@
 """Finding the faces in a picture: the detectors propose, and the landmark network confirms."""
 
 import math
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from operator import attrgetter
 
 import numpy as np
@@ -26,20 +28,25 @@ class Face:
     score: float
     """The landmark network's belief that this is a face, from 0 to 1."""
 
+    @cached_property
+    def square(self) -> Square:
+        return enclosing_square(self.landmarks)
 
-def find_faces(image: np.ndarray, largest_only: bool = False) -> list[Face]:
+
+def find_faces(image: np.ndarray, largest_only: bool = False, expected: Sequence[Square] = ()) -> list[Face]:
     """Find the faces in RGB bytes, largest first.
 
     `largest_only` gives at most one, and skips the search for small faces if there is a large one.
+    `expected` squares, such as the faces of an earlier frame, are checked as the detectors' proposals are.
     """
     whole = Square.around(image)
-    faces = _add_faces([], image, [whole])
+    faces = _add_faces(_add_confirmed([], image, expected), image, [whole])
     if not (largest_only and faces):
         faces = _add_faces(faces, image, close_ups(image))
     if not faces:
         # The face may overflow the frame, or the picture may be stored turned.
         faces = _add_faces([], image, [whole.scaled(1.5), *map(whole.turned, (1, 2, 3))])
-    if faces and not largest_only and (quarters := round(enclosing_square(faces[0].landmarks).angle / (math.pi / 2))):
+    if faces and not largest_only and (quarters := round(faces[0].square.angle / (math.pi / 2))):
         # Where one face lies turned, the others probably do too.
         faces = _add_faces(faces, image, close_ups(image, quarters))
     return faces[:1] if largest_only else faces
@@ -50,23 +57,27 @@ def refit_face(image: np.ndarray, face: Face) -> Face | None:
     return _as_face(image, _settle(image, face.landmarks))
 
 
-def _add_faces(known: list[Face], image: np.ndarray, views: list[Square]) -> list[Face]:
-    faces = list(known)
-    taken = [enclosing_square(face.landmarks) for face in faces]
+def _add_faces(faces: list[Face], image: np.ndarray, views: list[Square]) -> list[Face]:
     for view in views:
-        if _is_taken(view, taken):
-            continue
-        for proposal, _ in near_detector.detect(image, view):
-            if _is_taken(proposal, taken) or (face := _confirm(image, proposal)) is None:
-                continue
-            if not _is_taken(square := enclosing_square(face.landmarks), taken):
-                faces.append(face)
-                taken.append(square)
+        if not is_taken(view, faces):
+            faces = _add_confirmed(faces, image, [proposal for proposal, _ in near_detector.detect(image, view)])
+    return faces
+
+
+def _add_confirmed(known: list[Face], image: np.ndarray, proposals: Iterable[Square]) -> list[Face]:
+    faces = list(known)
+    for proposal in proposals:
+        if not is_taken(proposal, faces) and (face := _confirm(image, proposal)) and not is_taken(face.square, faces):
+            faces.append(face)
+    return largest_first(faces)
+
+
+def largest_first(faces: Iterable[Face]) -> list[Face]:
     return sorted(faces, key=lambda face: -face.box[2] * face.box[3])
 
 
-def _is_taken(square: Square, taken: list[Square]) -> bool:
-    return any(square.distance_to(other) < other.side / 2 for other in taken)
+def is_taken(square: Square, faces: list[Face]) -> bool:
+    return any(square.distance_to(face.square) < face.square.side / 2 for face in faces)
 
 
 def _confirm(image: np.ndarray, proposal: Square) -> Face | None:

@@ -3,9 +3,10 @@
 import os
 import re
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
+from typing import BinaryIO
 
 import numpy as np
 from PIL import ExifTags, Image, UnidentifiedImageError
@@ -13,9 +14,11 @@ from pillow_heif import register_heif_opener
 
 from facegrove.errors import FacegroveError
 
-ImageSource = str | os.PathLike | Image.Image | np.ndarray
+ImageSource = str | os.PathLike | BinaryIO | Image.Image | np.ndarray
 
 MAX_PIXELS = 250_000_000  # The largest phone sensors have 200 million.
+ANNOTATED_MARK = ".facegrove"
+"""Ends the stem of every annotated copy, so that a folder's search does not take one for an original."""
 
 _SUFFIXES_BY_FORMAT = {
     "JPEG": (".jpg", ".jpeg", ".jpe", ".jfif"),
@@ -58,9 +61,13 @@ def is_image_file(path: str | os.PathLike) -> bool:
 
 
 def image_files(folder: str | os.PathLike) -> list[Path]:
-    """List the pictures at any depth under a folder, sorted. Links are followed, except back to a parent."""
+    return find_files(folder, is_image_file)
+
+
+def find_files(folder: str | os.PathLike, is_wanted: Callable[[Path], bool]) -> list[Path]:
+    """List files at any depth under a folder, sorted. Links are followed, except back to a parent."""
     try:
-        return list(_walk(Path(folder), frozenset()))
+        return list(filter(is_wanted, _walk(Path(folder), frozenset())))
     except OSError as error:
         raise FacegroveError(f"Cannot read {error.filename}: {error.strerror}.") from error
 
@@ -74,12 +81,12 @@ def _walk(folder: Path, parents: frozenset[Path]) -> Iterator[Path]:
             continue
         if path.is_dir():
             yield from _walk(path, parents | {real_folder})
-        elif is_image_file(path):
+        elif not path.stem.endswith(ANNOTATED_MARK):
             yield path
 
 
 def read_image(source: ImageSource) -> np.ndarray:
-    """Give a file, a Pillow image or a grey, RGB or RGBA array as upright RGB bytes, height × width × 3."""
+    """Give a path, a binary file, a Pillow image or a grey, RGB or RGBA array as upright RGB bytes, height × width × 3."""
     if isinstance(source, np.ndarray):
         return _array_to_rgb(source)
     with _opened(source) as image:
@@ -87,7 +94,7 @@ def read_image(source: ImageSource) -> np.ndarray:
         image.load()
         uprighting = _UPRIGHTING_BY_EXIF_ORIENTATION.get(image.getexif().get(ExifTags.Base.Orientation, 1))
         if is_deep_colour and not isinstance(source, Image.Image):
-            image = _decode_deep_colour(Path(source))
+            image = _decode_deep_colour(source)
         if uprighting is not None:
             image = image.transpose(uprighting)
         # Pillow's conversion clips wide grey samples to white, so those are scaled as arrays.
@@ -106,17 +113,15 @@ def longer_side(source: ImageSource) -> int:
 
 
 @contextmanager
-def _opened(source: str | os.PathLike | Image.Image) -> Iterator[Image.Image]:
+def _opened(source: str | os.PathLike | BinaryIO | Image.Image) -> Iterator[Image.Image]:
     """Read the header and check the size. Any failure, also in the caller's block, becomes a reason."""
     too_large = f"larger than the limit of {MAX_PIXELS // 1_000_000} million pixels"
-    if not isinstance(source, str | os.PathLike | Image.Image):
-        raise UnreadableImageError(f"expected a path, a Pillow image or an array, not {type(source).__name__}")
+    if not isinstance(source, str | os.PathLike | Image.Image) and not hasattr(source, "read"):
+        raise UnreadableImageError(f"expected a path, a file, a Pillow image or an array, not {type(source).__name__}")
     try:
         with ExitStack() as stack:
             if not isinstance(source, Image.Image):
-                if Path(source).stat().st_size == 0:
-                    raise UnreadableImageError("the file is empty")
-                file = stack.enter_context(Path(source).open("rb"))
+                file = stack.enter_context(_from_the_start(source))
                 source = stack.enter_context(Image.open(file, formats=list(_SUFFIXES_BY_FORMAT)))
             if source.width * source.height > MAX_PIXELS:
                 raise UnreadableImageError(too_large)
@@ -133,11 +138,30 @@ def _opened(source: str | os.PathLike | Image.Image) -> Iterator[Image.Image]:
         raise UnreadableImageError(reason) from error
 
 
-def _decode_deep_colour(path: Path) -> Image.Image:
+@contextmanager
+def _from_the_start(source: str | os.PathLike | BinaryIO) -> Iterator[BinaryIO]:
+    """A file that the caller opened stays open."""
+    if isinstance(source, str | os.PathLike):
+        check_not_empty(Path(source).stat().st_size)
+        with Path(source).open("rb") as file:
+            yield file
+    else:
+        check_not_empty(source.seek(0, os.SEEK_END))
+        source.seek(0)
+        yield source
+
+
+def check_not_empty(size: int) -> None:
+    if size == 0:
+        raise UnreadableImageError("the file is empty")
+
+
+def _decode_deep_colour(source: str | os.PathLike | BinaryIO) -> Image.Image:
     """Pillow keeps the top byte of 16-bit colour, which leaves 4 bits of a 12-bit picture. OpenCV keeps both."""
     import cv2
 
-    bgra = np.asarray(cv2.imdecode(np.fromfile(path, np.uint8), cv2.IMREAD_UNCHANGED))
+    with _from_the_start(source) as file:
+        bgra = np.asarray(cv2.imdecode(np.frombuffer(file.read(), np.uint8), cv2.IMREAD_UNCHANGED))
     return Image.fromarray(_array_to_rgb(np.dstack([bgra[..., 2::-1], bgra[..., 3:]])))
 
 

@@ -1,0 +1,87 @@
+"""From pictures and videos to aligned faces, each with the result that waits for its label."""
+
+import os
+from collections import deque
+from collections.abc import Generator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from dataclasses import replace
+from typing import NamedTuple, TypeVar
+
+import numpy as np
+
+from facegrove.faces.alignment import AlignedFace, align, align_crop, crop_square
+from facegrove.faces.finding import Face, find_faces
+from facegrove.faces.images import ImageSource, UnreadableImageError, read_image
+from facegrove.faces.squares import Square
+from facegrove.faces.tracking import Tracker
+from facegrove.faces.video import read_frames
+from facegrove.parallel import thread_count
+from facegrove.predictions import Prediction
+
+Item = TypeVar("Item")
+
+BATCH_SIZE = 64
+"""The most pictures or frames that are classified at once."""
+_FRAMES_AHEAD = 3
+
+
+class Sighting(NamedTuple):
+    """What one picture or frame shows: a result for each face, or a single one that says why there is none."""
+
+    results: list[Prediction]
+    faces: Sequence[AlignedFace] = ()
+    squares: Sequence[Square] = ()
+
+
+def look(picture: ImageSource, is_crop: bool) -> Sighting:
+    path = os.fspath(picture) if isinstance(picture, str | os.PathLike) else None
+    try:
+        image = read_image(picture)
+    except UnreadableImageError as error:
+        return Sighting([Prediction(path, "unreadable", reason=str(error))])
+    if is_crop:
+        return Sighting([Prediction(path, "ok", 0, box=(0, 0, image.shape[1], image.shape[0]))], [align_crop(image)])
+    return _sighting(Prediction(path, "no_face"), image, dict.fromkeys(find_faces(image)))
+
+
+def watch(path: str | os.PathLike[str], every: float, n_jobs: int | None) -> Generator[Sighting]:
+    """Each frame depends on the last, so the stages overlap instead: decoding, tracking, and the caller's own work."""
+
+    def follow() -> Generator[Sighting]:
+        name, tracker = os.fspath(path), Tracker()
+        try:
+            with closing(_ahead(read_frames(path, every), _FRAMES_AHEAD, n_jobs)) as frames:
+                for number, time, image in frames:
+                    blank = Prediction(name, "no_face", frame=number, time=time)
+                    yield _sighting(blank, image, tracker.follow(image, time))
+        except UnreadableImageError as error:
+            yield Sighting([Prediction(name, "unreadable", reason=str(error))])
+
+    return _ahead(follow(), BATCH_SIZE, n_jobs)
+
+
+def _sighting(blank: Prediction, image: np.ndarray, tracks: Mapping[Face, int | None]) -> Sighting:
+    results = [
+        replace(blank, status="ok", face=number, box=face.box, track=track)
+        for number, (face, track) in enumerate(tracks.items())
+    ]
+    return Sighting(
+        results or [blank], [align(image, face) for face in tracks], [crop_square(face.landmarks) for face in tracks]
+    )
+
+
+def _ahead(items: Generator[Item], count: int, n_jobs: int | None) -> Generator[Item]:
+    """Run a generator in a thread of its own, up to `count` items ahead of the caller."""
+    if thread_count(n_jobs) == 1:
+        yield from items
+        return
+    pool = ThreadPoolExecutor(1)
+    try:
+        pending = deque(pool.submit(next, items, None) for _ in range(count))
+        while (item := pending.popleft().result()) is not None:
+            pending.append(pool.submit(next, items, None))
+            yield item
+    finally:
+        pool.shutdown(cancel_futures=True)
+        items.close()

@@ -18,7 +18,7 @@ _BLUR_IN_CELLS = 0.7
 _SMALLEST_PROBABILITY = 1e-30  # Forests can vote exactly 0.
 
 _TINT_SIZE = 64
-_WEAK_COLOUR, _STRONG_COLOUR = np.array([235, 80, 30]), np.array([255, 225, 70])
+_WEAK_COLOUR, _STRONG_COLOUR = np.array([30, 70, 240]), np.array([0, 240, 255])  # Warm colours are lost on skin.
 _MAX_OPACITY = 0.65
 
 
@@ -55,7 +55,7 @@ def _log_odds(probabilities: np.ndarray, index: int) -> np.ndarray:
 
 
 def tint(support: np.ndarray) -> np.ndarray:
-    """The map as a smooth RGBA square: yellow at its strongest support, and clear where it has none."""
+    """The map as a smooth RGBA square: cyan at its strongest support, and clear where it has none."""
     smooth = cv2.resize(np.maximum(support, 0).astype(float), (_TINT_SIZE, _TINT_SIZE), interpolation=cv2.INTER_CUBIC)
     strength = np.maximum(smooth, 0) / (smooth.max() or 1)
     colours = _WEAK_COLOUR + strength[..., None] * (_STRONG_COLOUR - _WEAK_COLOUR)

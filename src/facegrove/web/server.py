@@ -1,6 +1,7 @@
 """Listening, on this computer only."""
 
 import errno
+import logging
 import os
 import socket
 
@@ -23,4 +24,9 @@ def listen(port: int) -> socket.socket:
 
 
 def create_server(app: FastAPI) -> Server:
-    return Server(Config(app, log_level="error", access_log=False, lifespan="off", ws="none", proxy_headers=False))
+    server = Server(
+        Config(app, log_level="error", access_log=False, lifespan="off", ws="none", timeout_graceful_shutdown=1)
+    )
+    # Each request that Ctrl-C cuts short would print a traceback.
+    logging.getLogger("uvicorn.error").addFilter(lambda _: not server.should_exit)
+    return server

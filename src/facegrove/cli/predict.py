@@ -1,84 +1,108 @@
 """facegrove predict"""
 
-import csv
-import sys
+import os
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
-from enum import StrEnum
+from collections.abc import Generator
+from contextlib import closing
+from itertools import groupby
 from pathlib import Path
 from typing import Annotated
 
 import typer
-from rich.table import Column, Table
 
-from facegrove.cli.console import err, out, print_json
-from facegrove.cli.options import Jobs
+from facegrove.cli.console import err
+from facegrove.cli.options import Jobs, Overwrite
+from facegrove.cli.rows import Format, RowPrinter
 from facegrove.errors import FacegroveError
-from facegrove.files import spreadsheet_safe
 from facegrove.predictions import Prediction
 from facegrove.progress import track
 
 
-class Format(StrEnum):
-    table = "table"
-    csv = "csv"
-    jsonl = "jsonl"
-
-
 def predict(
-    paths: Annotated[list[Path], typer.Argument(metavar="PATH...", help="Pictures, or folders of them.")],
+    paths: Annotated[list[Path], typer.Argument(metavar="PATH...", help="Pictures, videos, or folders of them.")],
     model: Annotated[str, typer.Option("--model", help="A model file.")] = "bundled",
     output_format: Annotated[Format, typer.Option("--format", help="csv and jsonl give every column.")] = Format.table,
     crops: Annotated[bool, typer.Option("--crops", help="Take each picture on trust as a face crop.")] = False,
     min_confidence: Annotated[
         float, typer.Option(metavar="P", help="Label a face 'uncertain' if no class reaches this probability.")
     ] = 0.0,
+    every: Annotated[float, typer.Option(metavar="SECONDS", help="Video: label one frame in this long.")] = 0.0,
+    smooth: Annotated[
+        float, typer.Option(metavar="SECONDS", help="Video: average each face's probabilities over about this long.")
+    ] = 0.0,
+    annotate: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Write copies with boxes and labels, and each video's timeline.")
+    ] = None,
+    explain: Annotated[
+        bool, typer.Option("--explain", help="With --annotate, on photos: tint the regions that support each label.")
+    ] = False,
+    overwrite: Overwrite = False,
     jobs: Jobs = -1,
 ) -> None:
-    """Label the faces in pictures."""
-    from facegrove import Recognizer
-    from facegrove.faces.images import image_files
+    """Label the faces in pictures and videos."""
+    from facegrove.annotation.places import plan_places
+    from facegrove.faces.video import is_video_file
+    from facegrove.recognizer import Recognizer, check_seconds
 
-    files = []
-    for path in paths:
-        found = image_files(path) if path.is_dir() else [path]
-        if not found:
-            err.print(f"There are no pictures in {path}.")
-        files += found
-    if not files:
-        raise FacegroveError("There is nothing to label.")
+    check_seconds(every=every, smooth=smooth)
+    if explain and not annotate:
+        raise FacegroveError("--explain draws on the annotated pictures, so it needs --annotate DIR.")
+    inputs = _inputs(paths)
+    has_video = any(map(is_video_file, inputs))
+    if has_video and crops:
+        raise FacegroveError("--crops is for pictures, and there is a video among the inputs.")
+    if has_video and explain:
+        err.print("--explain is for photos only: videos get their boxes and labels without it.")
+    places = plan_places(inputs, annotate, overwrite) if annotate else {}
     recognizer = Recognizer.load(model, n_jobs=jobs)
+
+    def label_pictures(files: list[Path]) -> Generator[list[Prediction]]:
+        pictures = recognizer.predict_each(files, crops=crops, min_confidence=min_confidence, explain=explain)
+        if places:
+            from facegrove.annotation.copies import annotate_pictures
+
+            pictures = annotate_pictures(pictures, [places[file][0] for file in files], jobs)
+        yield from track(pictures, "Labelling", len(files))
+
+    def label_video(file: Path) -> Generator[list[Prediction]]:
+        frames = recognizer.predict_video(file, every=every, smooth=smooth, min_confidence=min_confidence)
+        if places:
+            from facegrove.annotation.copies import annotate_video
+
+            frames = annotate_video(frames, file, every, recognizer.classes_, *places[file])
+        with closing(frames):  # So that an interruption leaves no half-written video.
+            yield from track(frames, "Labelling frames")
+
+    printer = RowPrinter(output_format, recognizer.classes_, inputs, has_video)
     statuses: Counter[str] = Counter()
-
-    def results() -> Iterator[Prediction]:
-        pictures = recognizer.predict_each(files, crops=crops, min_confidence=min_confidence)
-        for picture in track(pictures, "Labelling", len(files)):
-            statuses.update(result.status for result in picture)
-            yield from picture
-
-    print_results(results(), recognizer.classes_, output_format)
+    for are_videos, files in groupby(inputs, is_video_file):
+        for run in map(label_video, files) if are_videos else [label_pictures(list(files))]:
+            with closing(run):
+                for results in run:
+                    printer.print(results)
+                    statuses[results[0].status] += 1
+    if annotate and statuses.total() > statuses["unreadable"]:
+        err.print(f"Wrote the annotated copies to {annotate}.")
     if statuses["no_face"] or statuses["unreadable"]:
-        err.print(f"Of {len(files)} pictures: {statuses['unreadable']} unreadable, {statuses['no_face']} with no face.")
+        counted = f"{statuses.total()} {'pictures and frames' if has_video else 'pictures'}"
+        err.print(f"Of {counted}: {statuses['unreadable']} unreadable, {statuses['no_face']} with no face.")
     if statuses["unreadable"]:
         raise typer.Exit(1)
 
 
-def print_results(results: Iterable[Prediction], classes: Sequence[str], output_format: Format) -> None:
-    if output_format is Format.jsonl:
-        for result in results:
-            print_json(result.row(classes))
-    elif output_format is Format.csv:
-        writer = csv.writer(sys.stdout, lineterminator="\n")
-        for number, result in enumerate(results):
-            row = result.row(classes)
-            if number == 0:
-                writer.writerow(row)
-            writer.writerow(map(spreadsheet_safe, row.values()))
-    else:
-        table = Table(Column("path", overflow="fold"), "face", "status", "label", "probability", box=None)
-        for result in results:
-            if result.status == "ok":
-                table.add_row(result.path, str(result.face), "ok", result.label, f"{result.confidence:.2f}")
-            else:
-                table.add_row(result.path, "", f"{result.status}: {result.reason}" if result.reason else result.status)
-        out.print(table)
+def _inputs(paths: list[Path]) -> dict[Path, Path]:
+    """Each file once, in order, with its name within the folder that was given."""
+    from facegrove.faces.images import find_files, is_image_file
+    from facegrove.faces.video import is_video_file
+
+    inputs = {}
+    for path in paths:
+        if not os.path.isdir(path):  # noqa: PTH112 (Path.is_dir raises where the name is too long or access is denied)
+            inputs[path] = Path(path.name)
+        elif found := find_files(path, lambda file: is_image_file(file) or is_video_file(file)):
+            inputs |= {file: file.relative_to(path) for file in found}
+        else:
+            err.print(f"There are no pictures or videos in {path}.")
+    if not inputs:
+        raise FacegroveError("There is nothing to label.")
+    return inputs

@@ -86,7 +86,7 @@ def _walk(folder: Path, parents: frozenset[Path]) -> Iterator[Path]:
 
 
 def read_image(source: ImageSource) -> np.ndarray:
-    """Give a path, a binary file, a Pillow image or a grey, RGB or RGBA array as upright RGB bytes, height × width × 3."""
+    """Give a path, open file, Pillow image or grey, RGB or RGBA array as upright RGB bytes, height × width × 3."""
     if isinstance(source, np.ndarray):
         return _array_to_rgb(source)
     with _opened(source) as image:

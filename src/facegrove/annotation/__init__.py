@@ -1,0 +1,1 @@
+"""Copies of pictures and videos with their results drawn on, and a video's timeline."""

@@ -1,0 +1,75 @@
+"""Boxes and labels on a picture."""
+
+import math
+from collections.abc import Sequence
+from functools import lru_cache
+from pathlib import Path
+
+import numpy as np
+from PIL import Image, ImageDraw, ImageFont
+
+from facegrove.annotation.fonts import legible
+from facegrove.explanation import overlay
+from facegrove.files import atomic_write
+from facegrove.predictions import Prediction
+
+# Each is dark enough to carry white text.
+_COLOURS = (
+    "#c62f3a",
+    "#6b7a12",
+    "#7d44b3",
+    "#17825a",
+    "#2467c2",
+    "#b85c00",
+    "#4d6675",
+    "#b52f86",
+    "#7a5137",
+    "#0b7f8f",
+)
+_UNCERTAIN_COLOUR = "#6e6e6e"
+_SHORTEST_LONGER_SIDE = 320  # A smaller picture is enlarged, or its label would hide it.
+
+_font = lru_cache(64)(ImageFont.truetype)
+
+
+def class_colour(label: str, classes: Sequence[str]) -> str:
+    return _COLOURS[classes.index(label) % len(_COLOURS)] if label in classes else _UNCERTAIN_COLOUR
+
+
+def annotated(image: np.ndarray, results: Sequence[Prediction]) -> Image.Image:
+    """A copy of an upright RGB picture with its results, and their explanations if they have any."""
+    for result in results:
+        if result.support is not None and result.square is not None:
+            image = overlay(image, result.support, result.square)
+    picture = Image.fromarray(image)
+    zoom = math.ceil(_SHORTEST_LONGER_SIDE / max(picture.size))
+    picture = picture.resize((zoom * picture.width, zoom * picture.height))
+    for result in reversed(results):  # The largest face's label ends on top.
+        if result.box and result.label:
+            x, y, width, height = (zoom * length for length in result.box)
+            name, font = legible(result.label)
+            track = "" if result.track is None else f"#{result.track} "
+            colour = class_colour(result.label, list(result.probabilities))
+            _draw_face(picture, (x, y, x + width, y + height), f"{track}{name} {result.confidence:.0%}", font, colour)
+    return picture
+
+
+def save_picture(picture: Image.Image, path: Path) -> None:
+    with atomic_write(path) as file:
+        picture.save(file, Image.registered_extensions()[path.suffix.lower()], quality=92, compress_level=3)
+
+
+def _draw_face(picture: Image.Image, box: tuple[int, int, int, int], text: str, font_file: Path, colour: str) -> None:
+    left, top, right, bottom = box
+    # The text follows the face's size, between what can be read with the whole picture on screen and what fits.
+    longer_side = max(picture.size)
+    size = np.clip((right - left) / 7, max(13, longer_side / 90), longer_side / 20)
+    size = max(8, round(min(size, 100 * picture.width / _font(font_file, 100).getlength(f" {text} "))))
+    font, draw = _font(font_file, size), ImageDraw.Draw(picture)
+    width, height = font.getlength(text) + 0.6 * size, round(1.45 * size)
+    x, y = max(0, min(left, picture.width - width)), top - height
+    if y < 0:
+        y = min(bottom, picture.height - height)
+    draw.rectangle((left, top, right - 1, bottom - 1), outline=colour, width=max(2, size // 7))
+    draw.rectangle((x, y, x + width, y + height), fill=colour)
+    draw.text((x + width / 2, y + height / 2), text, fill="white", font=font, anchor="mm")

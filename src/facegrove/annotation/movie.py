@@ -1,0 +1,39 @@
+"""Writing annotated frames as an H.264 video, at their own timestamps."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from fractions import Fraction
+from pathlib import Path
+
+import av
+from PIL import Image
+
+from facegrove.errors import FacegroveError
+from facegrove.files import atomic_write
+
+_TICK = Fraction(1, 90_000)
+
+
+@contextmanager
+def writing_video(path: Path) -> Iterator[Callable[[Image.Image, float], None]]:
+    """Give a function that adds a picture at a time in seconds. The file appears only once it is whole."""
+    last_tick = -1
+
+    def add(picture: Image.Image, time: float) -> None:
+        nonlocal last_tick
+        if last_tick < 0:
+            stream.width, stream.height = (length + length % 2 for length in picture.size)  # H.264 needs even sides.
+        frame = av.VideoFrame.from_image(picture.crop((0, 0, stream.width, stream.height)))
+        frame.pts = last_tick = max(last_tick + 1, round(time / _TICK))
+        frame.time_base = _TICK
+        container.mux(stream.encode(frame.reformat(format="yuv420p", dst_colorspace="ITU709")))
+
+    try:
+        with atomic_write(path) as file, av.open(file, "w", format="mp4") as container:
+            options = {"preset": "veryfast", "crf": "20", "bf": "0", "colorspace": "bt709"}
+            stream = container.add_stream("libx264", options=options)
+            stream.time_base = stream.codec_context.time_base = _TICK
+            yield add
+            container.mux(stream.encode())
+    except av.FFmpegError as error:
+        raise FacegroveError(f"Cannot write {path}: {error.strerror}.") from error

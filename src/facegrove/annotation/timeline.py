@@ -1,0 +1,81 @@
+"""A plot of each track's probabilities through a video."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+from matplotlib.figure import Figure
+from matplotlib.font_manager import FontProperties
+from matplotlib.patches import Patch
+
+from facegrove.annotation.drawing import class_colour
+from facegrove.annotation.fonts import legible
+from facegrove.files import atomic_write
+from facegrove.predictions import Prediction
+
+_MAX_COLUMNS = 1000
+_MAX_TRACKS = 8
+
+
+class Timeline:
+    """Sums probabilities in columns of frames. A column widens as the video goes on, so memory stays flat."""
+
+    def __init__(self, classes: Sequence[str]) -> None:
+        self._classes = classes
+        self._frames, self._frames_a_column = 0, 1
+        self._starts: list[float] = []
+        self._end = 0.0
+        self._sums: defaultdict[tuple[int, int], np.ndarray] = defaultdict(lambda: np.zeros(len(classes)))
+
+    def add(self, results: Sequence[Prediction], time: float) -> None:
+        if self._frames == _MAX_COLUMNS * self._frames_a_column:
+            self._widen_columns()
+        if self._frames % self._frames_a_column == 0:
+            self._starts.append(time)
+        self._frames += 1
+        self._end = time
+        for result in results:
+            if result.track is not None:
+                self._sums[result.track, len(self._starts) - 1] += list(result.probabilities.values())
+
+    def figure(self) -> Figure:
+        """A panel for each of the tracks that are in sight longest."""
+        lengths = Counter(track for track, _ in self._sums)
+        tracks = sorted(track for track, _ in lengths.most_common(_MAX_TRACKS))
+        colours = [class_colour(name, self._classes) for name in self._classes]
+        last_frame = (self._end - self._starts[0]) / (self._frames - 1) if self._frames > 1 else 0
+        edges = [*self._starts, self._end + (last_frame or 1)]
+        figure = Figure((10, 1.4 + 1.4 * max(1, len(tracks))), layout="constrained")
+        panels = figure.subplots(max(1, len(tracks)), sharex=True, squeeze=False)[:, 0]
+        for panel, track in zip(panels, tracks, strict=False):
+            panel.stackplot(edges, self._probabilities(track).T, colors=colours, step="post", linewidth=0)
+            panel.set(ylim=(0, 1), yticks=(0, 0.5, 1), ylabel=f"Track {track}")
+        panels[-1].set(xlim=(edges[0], edges[-1]), xlabel="Seconds")
+        left_out = f", for the {len(tracks)} longest of {len(lengths)} tracks" if len(lengths) > len(tracks) else ""
+        figure.suptitle(f"Probability of each expression{left_out}" if tracks else "No face was found")
+        patches = [Patch(color=colour) for colour in colours]
+        legend = figure.legend(patches, ["class"] * len(patches), loc="outside lower center", ncols=7, frameon=False)
+        for text, (name, font) in zip(legend.get_texts(), map(legible, self._classes), strict=True):
+            text.set(text=name, fontproperties=FontProperties(fname=font), parse_math=False)
+        return figure
+
+    def save(self, path: Path) -> None:
+        with atomic_write(path) as file:
+            self.figure().savefig(file, format="png", dpi=130)
+
+    def _widen_columns(self) -> None:
+        narrow = dict(self._sums)
+        self._sums.clear()
+        for (track, column), sums in narrow.items():
+            self._sums[track, column // 2] += sums
+        self._starts = self._starts[::2]
+        self._frames_a_column *= 2
+
+    def _probabilities(self, track: int) -> np.ndarray:
+        """A row for each edge of a column, which is all zeros where the track is out of sight."""
+        rows = np.zeros((len(self._starts) + 1, len(self._classes)))
+        for (owner, column), sums in self._sums.items():
+            if owner == track:
+                rows[column] = sums / sums.sum()
+        return rows

@@ -1,0 +1,74 @@
+"""Printing results as they come."""
+
+import csv
+import io
+import sys
+from collections.abc import Iterable, Sequence
+from enum import StrEnum
+from pathlib import Path
+
+from rich.cells import cell_len
+
+from facegrove.cli.console import print_json
+from facegrove.files import spreadsheet_safe
+from facegrove.predictions import UNCERTAIN, Prediction
+
+_MAX_PATH_WIDTH = 80
+
+
+class Format(StrEnum):
+    table = "table"
+    csv = "csv"
+    jsonl = "jsonl"
+
+
+class RowPrinter:
+    """Every row has the same columns. A table's widths come from the inputs' names, so no row waits for a later one."""
+
+    def __init__(self, output_format: Format, classes: Sequence[str], paths: Iterable[Path], video: bool) -> None:
+        self._format, self._classes, self._video = output_format, classes, video
+        self._has_header = False
+        self._widths = {
+            "path": min(_widest(["path", *paths]), _MAX_PATH_WIDTH),
+            **({"frame": 6, "time": 9, "track": 5} if video else {}),
+            "face": 4,
+            "status": len("unreadable"),
+            "label": _widest([*classes, UNCERTAIN]),
+        }
+
+    def print(self, results: Iterable[Prediction]) -> None:
+        for result in results:
+            row = result.row(self._classes, self._video)
+            if self._format is Format.jsonl:
+                print_json(row)
+            elif self._format is Format.csv:
+                if not self._has_header:
+                    _print_csv(row)
+                _print_csv(row.values())
+            else:
+                if not self._has_header:
+                    self._print_padded({name: name for name in row}, "probability")
+                row["time"] = None if result.time is None else f"{result.time:.3f}"
+                self._print_padded(row, result.reason if result.confidence is None else f"{result.confidence:.2f}")
+            self._has_header = True
+        sys.stdout.flush()
+
+    def _print_padded(self, row: dict[str, object], last: str | None) -> None:
+        cells = [(_shown(row[name]), width) for name, width in self._widths.items()]
+        print("  ".join([*(cell + " " * (width - cell_len(cell)) for cell, width in cells), _shown(last)]).rstrip())
+
+
+def _print_csv(cells: Iterable[object]) -> None:
+    line = io.StringIO()
+    csv.writer(line).writerow(map(spreadsheet_safe, cells))  # Its own line ending makes it quote both CR and LF.
+    print(line.getvalue().removesuffix("\r\n"))
+
+
+def _shown(cell: object) -> str:
+    """Control characters in a name would steer the terminal."""
+    text = "" if cell is None else str(cell)
+    return text if text.isprintable() else repr(text)
+
+
+def _widest(cells: Iterable[object]) -> int:
+    return max(cell_len(_shown(cell)) for cell in cells)

@@ -9,7 +9,8 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 from threadpoolctl import threadpool_limits
 
-from facegrove.datasets.prepared import THUMBNAIL_SIZE, PreparedDataset, thumbnail
+from facegrove.datasets.prepared import PreparedDataset
+from facegrove.faces.preparation import THUMBNAIL_SIZE, thumbnail
 from facegrove.parallel import slices, thread_map
 from facegrove.progress import track
 

@@ -1,22 +1,14 @@
 """A data set's aligned faces, computed once for every fold and learner that uses them."""
 
 from collections import Counter
-from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
-import cv2
 import numpy as np
 
 from facegrove.datasets.table import Dataset
 from facegrove.datasets.text import log
-from facegrove.faces.alignment import CROP_SIZE
-from facegrove.faces.images import ImageSource, UnreadableImageError, longer_side, read_image
 from facegrove.faces.preparation import prepare_faces
-
-THUMBNAIL_SIZE = 32
 
 
 @dataclass(frozen=True)
@@ -52,38 +44,9 @@ class PreparedDataset:
         return np.array(subjects, dtype=str) if subjects and all(subjects) else None
 
 
-def thumbnail(grey: np.ndarray) -> np.ndarray:
-    return cv2.resize(grey, (THUMBNAIL_SIZE, THUMBNAIL_SIZE), interpolation=cv2.INTER_AREA)
-
-
-class _Pictures(Sequence[ImageSource]):
-    """Hands over a small picture decoded and keeps its thumbnail, so that no file is decoded again for that."""
-
-    def __init__(self, dataset: Dataset) -> None:
-        self.thumbnails = np.zeros((len(dataset), THUMBNAIL_SIZE, THUMBNAIL_SIZE), np.uint8)
-        self._samples = dataset.samples
-        self._decoded: dict[int, np.ndarray] = {}
-
-    def __len__(self) -> int:
-        return len(self._samples)
-
-    def __getitem__(self, index: Any) -> Any:
-        source = self._samples[index].source
-        if (picture := self._decoded.get(index)) is not None:
-            return picture
-        with suppress(UnreadableImageError):  # `prepare_faces` reports it.
-            if longer_side(source) <= CROP_SIZE:
-                picture = read_image(source)
-                self.thumbnails[index] = thumbnail(cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY))
-                self._decoded = {index: picture}
-                return picture
-        return source
-
-
 def prepare_dataset(dataset: Dataset, *, crops: bool | None = None, n_jobs: int | None = -1) -> PreparedDataset:
     """Decode and align every image. `crops` says whether they are ready-made crops; None decides from the set."""
-    pictures = _Pictures(dataset)
-    faces = prepare_faces(pictures, crops=crops, n_jobs=n_jobs)
+    faces = prepare_faces([sample.source for sample in dataset.samples], crops=crops, n_jobs=n_jobs)
     usable = dataset.with_samples(dataset.samples[index] for index in faces.kept)
     skipped = tuple(SkippedImage(dataset.samples[skip.index].name, skip.status, skip.reason) for skip in faces.skipped)
     for image in skipped:
@@ -96,5 +59,6 @@ def prepare_dataset(dataset: Dataset, *, crops: bool | None = None, n_jobs: int 
         )
     if lost := [name for name in dataset.classes if name not in usable.classes]:
         log.warning("No usable image is left of %s.", ", ".join(lost))
-    thumbnails = pictures.thumbnails[faces.kept] if faces.ready_made and pictures.thumbnails.any() else None
-    return PreparedDataset(usable, faces.crops, faces.landmarks, faces.digests, faces.ready_made, skipped, thumbnails)
+    return PreparedDataset(
+        usable, faces.crops, faces.landmarks, faces.digests, faces.ready_made, skipped, faces.thumbnails
+    )

@@ -7,6 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
+import cv2
 import numpy as np
 
 from facegrove.faces.alignment import CROP_SIZE, AlignedFace, align, align_crop
@@ -15,6 +16,8 @@ from facegrove.faces.images import ImageSource, UnreadableImageError, longer_sid
 from facegrove.faces.landmarks import LANDMARK_COUNT
 from facegrove.parallel import thread_map
 from facegrove.progress import track
+
+THUMBNAIL_SIZE = 32
 
 _SAMPLE_SIZE = 48
 _MAX_THUMBNAIL_SIDE = 64  # Nothing this small is a photo with a face somewhere in it.
@@ -41,6 +44,8 @@ class PreparedFaces:
     """Whether the sources were taken as ready-made crops."""
     digests: tuple[str, ...]
     """For each crop, a hash of its source's decoded pixels: exact duplicates share one."""
+    thumbnails: np.ndarray | None
+    """Small ready-made crops as they were before alignment; blank for large ones. None if there is no small one."""
 
 
 def prepare_faces(
@@ -53,6 +58,8 @@ def prepare_faces(
     """
     sample = _read_small_sample(sources) if crops is None else {}
     ready_made = _are_crops(sample.values()) if crops is None else crops
+    count = len(sources)
+    thumbnails = np.zeros((count, THUMBNAIL_SIZE, THUMBNAIL_SIZE), np.uint8)
 
     def prepare(index: int) -> tuple[AlignedFace, str] | Skipped:
         try:
@@ -60,11 +67,12 @@ def prepare_faces(
         except UnreadableImageError as error:
             return Skipped(index, "unreadable", str(error))
         if ready_made:
+            if longer_side(image) <= CROP_SIZE:
+                thumbnails[index] = thumbnail(cv2.cvtColor(image, cv2.COLOR_RGB2GRAY))
             return align_crop(image), _digest(image)
         faces = find_faces(image, largest_only=True)
         return (align(image, faces[0]), _digest(image)) if faces else Skipped(index, "no_face", "no face was found")
 
-    count = len(sources)
     aligned = np.empty((count, CROP_SIZE, CROP_SIZE), np.uint8)
     landmarks = np.empty((count, LANDMARK_COUNT, 2), np.float32)
     kept: list[int] = []
@@ -77,8 +85,18 @@ def prepare_faces(
             kept.append(index)
             digests.append(digest)
     return PreparedFaces(
-        aligned[: len(kept)], landmarks[: len(kept)], np.array(kept, int), tuple(skipped), ready_made, tuple(digests)
+        aligned[: len(kept)],
+        landmarks[: len(kept)],
+        np.array(kept, int),
+        tuple(skipped),
+        ready_made,
+        tuple(digests),
+        thumbnails[kept] if thumbnails.any() else None,
     )
+
+
+def thumbnail(grey: np.ndarray) -> np.ndarray:
+    return cv2.resize(grey, (THUMBNAIL_SIZE, THUMBNAIL_SIZE), interpolation=cv2.INTER_AREA)
 
 
 def _digest(image: np.ndarray) -> str:

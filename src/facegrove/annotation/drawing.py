@@ -9,31 +9,34 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
 from facegrove.annotation.fonts import legible
+from facegrove.datasets.classes import STANDARD_CLASSES
 from facegrove.explanation import overlay
 from facegrove.files import atomic_write
 from facegrove.predictions import Prediction
 
-# Each is dark enough to carry white text.
-_COLOURS = (
+# The standard classes come first, in their order. Each colour is dark enough to carry white text.
+_COLOURS = [
     "#c62f3a",
     "#6b7a12",
     "#7d44b3",
-    "#17825a",
+    "#12855a",
     "#2467c2",
     "#b85c00",
-    "#4d6675",
+    "#66738c",
     "#b52f86",
     "#7a5137",
     "#0b7f8f",
-)
-_UNCERTAIN_COLOUR = "#6e6e6e"
+]
+_UNCERTAIN_COLOUR = "#333333"
 _SHORTEST_LONGER_SIDE = 320  # A smaller picture is enlarged, or its label would hide it.
 
 _font = lru_cache(64)(ImageFont.truetype)
 
 
 def class_colour(label: str, classes: Sequence[str]) -> str:
-    return _COLOURS[classes.index(label) % len(_COLOURS)] if label in classes else _UNCERTAIN_COLOUR
+    """A standard class has the same colour in every model."""
+    names = list(dict.fromkeys([*STANDARD_CLASSES, *classes]))
+    return _COLOURS[names.index(label) % len(_COLOURS)] if label in names else _UNCERTAIN_COLOUR
 
 
 def annotated(image: np.ndarray, results: Sequence[Prediction]) -> Image.Image:

@@ -1,14 +1,17 @@
 """The command line. Each command imports its heavy libraries itself, so that --help is instant."""
 
+import io
 import logging
 import sys
 
 import typer
 
 from facegrove.cli.console import MessageHandler, err
+from facegrove.cli.demo import demo
 from facegrove.cli.evaluate import evaluate
 from facegrove.cli.inspect import inspect
 from facegrove.cli.predict import predict
+from facegrove.cli.serve import serve
 from facegrove.cli.study import study
 from facegrove.cli.train import train
 from facegrove.errors import FacegroveError
@@ -20,11 +23,13 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for command in (train, evaluate, predict, inspect, study):
+for command in (demo, train, evaluate, predict, inspect, study, serve):
     app.command()(command)
 
 
 def main(arguments: list[str] | None = None) -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # A file's name need not be valid in the output's encoding.
     logger, handler = logging.getLogger("facegrove"), MessageHandler()
     logger.setLevel(logging.INFO)
     logger.addHandler(handler)

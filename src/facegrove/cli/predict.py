@@ -1,8 +1,9 @@
 """facegrove predict"""
 
 import os
+import sys
 from collections import Counter
-from collections.abc import Generator
+from collections.abc import Generator, Iterable
 from contextlib import closing
 from itertools import groupby
 from pathlib import Path
@@ -40,7 +41,6 @@ def predict(
     jobs: Jobs = -1,
 ) -> None:
     """Label the faces in pictures and videos."""
-    from facegrove.annotation.places import plan_places
     from facegrove.faces.video import is_video_file
     from facegrove.recognizer import Recognizer, check_seconds
 
@@ -53,25 +53,25 @@ def predict(
         raise FacegroveError("--crops is for pictures, and there is a video among the inputs.")
     if has_video and explain:
         err.print("--explain is for photos only: videos get their boxes and labels without it.")
-    places = plan_places(inputs, annotate, overwrite) if annotate else {}
+    if annotate:  # Drawing needs libraries that are slow to import.
+        from facegrove.annotation.copies import annotate_pictures, annotate_video
+        from facegrove.annotation.places import plan_places
+
+        places = plan_places(inputs, annotate, overwrite)
     recognizer = Recognizer.load(model, n_jobs=jobs)
 
     def label_pictures(files: list[Path]) -> Generator[list[Prediction]]:
         pictures = recognizer.predict_each(files, crops=crops, min_confidence=min_confidence, explain=explain)
-        if places:
-            from facegrove.annotation.copies import annotate_pictures
-
+        if annotate:
             pictures = annotate_pictures(pictures, [places[file][0] for file in files], jobs)
-        yield from track(pictures, "Labelling", len(files))
+        yield from _with_progress(pictures, "Labelling", len(files))
 
     def label_video(file: Path) -> Generator[list[Prediction]]:
         frames = recognizer.predict_video(file, every=every, smooth=smooth, min_confidence=min_confidence)
-        if places:
-            from facegrove.annotation.copies import annotate_video
-
+        if annotate:
             frames = annotate_video(frames, file, every, recognizer.classes_, *places[file])
         with closing(frames):  # So that an interruption leaves no half-written video.
-            yield from track(frames, "Labelling frames")
+            yield from _with_progress(frames, "Labelling frames")
 
     printer = RowPrinter(output_format, recognizer.classes_, inputs, has_video)
     statuses: Counter[str] = Counter()
@@ -88,6 +88,13 @@ def predict(
         err.print(f"Of {counted}: {statuses['unreadable']} unreadable, {statuses['no_face']} with no face.")
     if statuses["unreadable"]:
         raise typer.Exit(1)
+
+
+def _with_progress(
+    results: Iterable[list[Prediction]], description: str, total: int | None = None
+) -> Iterable[list[Prediction]]:
+    """On a terminal the rows themselves show progress, and a bar would be drawn through them."""
+    return results if sys.stdout.isatty() else track(results, description, total)
 
 
 def _inputs(paths: list[Path]) -> dict[Path, Path]:

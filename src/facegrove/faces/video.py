@@ -1,6 +1,7 @@
 """The one place where videos are decoded."""
 
 import os
+from collections import deque
 from collections.abc import Generator, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
@@ -11,7 +12,7 @@ import numpy as np
 from facegrove.faces.images import UnreadableImageError, check_not_empty
 
 if TYPE_CHECKING:
-    from av import VideoFrame, VideoStream
+    from av import Packet, VideoFrame, VideoStream
     from av.container import InputContainer
 
 _SUFFIXES_BY_FORMAT = {
@@ -54,7 +55,8 @@ def read_frames(path: str | os.PathLike, every: float = 0) -> Generator[Frame]:
                 raise UnreadableImageError("the file holds no video")
             stream, last_span = container.streams.video[0], None
             for number, frame in enumerate(_decode(container, stream)):
-                time = round(frame.time if frame.pts is not None else number / float(stream.guessed_rate or 25), 6)
+                in_turn = 0.0 if time is None else time + 1 / float(stream.guessed_rate or 25)
+                time = round(in_turn if frame.pts is None else frame.time, 6)
                 if number == 0:
                     start, display = time, _Display(stream, frame)
                 span = (time - start + 1e-5) // every if every else number
@@ -75,19 +77,26 @@ def _decode(container: "InputContainer", stream: "VideoStream") -> Iterator["Vid
     """Most formats end quietly where a file was cut, so the end is held against the stated duration."""
     end = longest_step = 0.0
     is_cut = False
+    # AVI has slots for timestamps, which the frames fill in the order that they are shown, not stored.
+    slots: deque[int | None] = deque(maxlen=None if container.format.name == "avi" else 0)
+
+    def frames(packet: "Packet | None") -> Iterator["VideoFrame"]:
+        for frame in stream.decode(packet):
+            frame.pts, frame.time_base = slots.popleft() if slots else frame.pts, stream.time_base
+            yield frame
+
     for packet in container.demux():  # Sound may outlast the picture, and counts towards the duration.
         if packet.size == 0:
             continue
-        if packet.pts is not None:
-            reached = float((packet.pts + (packet.duration or 0)) * packet.time_base)
+        if (stamp := packet.dts if packet.pts is None else packet.pts) is not None:
+            reached = float((stamp + (packet.duration or 0)) * packet.time_base)
             end, longest_step = max(end, reached), max(longest_step, reached - end)
         if packet.stream.index == stream.index:
             if is_cut := packet.is_corrupt:
                 break
-            yield from stream.decode(packet)
-    for frame in stream.decode(None):
-        frame.time_base = stream.time_base
-        yield frame
+            slots.append(packet.dts)
+            yield from frames(packet)
+    yield from frames(None)
     if is_cut or end + longest_step + _DURATION_SLACK < (container.duration or 0) / 1e6:
         raise EOFError
 

@@ -1,0 +1,148 @@
+"""How fast photos and video are labelled, beside the `fer` package, and whether memory stays flat.
+
+`fer` runs with its defaults (a Haar detector and a quantised network), in an environment of its own:
+
+    uv venv --python 3.11 fer-env
+    uv pip install --python fer-env tensorflow-cpu "opencv-python-headless<5" "setuptools<81" \\
+        pandas pillow requests tqdm
+    uv pip install --python fer-env --no-deps fer==25.10.3
+    python benchmarks/labelling_speed.py PHOTOS VIDEO --fer-python fer-env/bin/python
+
+Run it on two cores (`taskset -c 0,1` on a larger machine), since `fer` has no setting for its threads.
+"""
+
+import json
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterable
+from pathlib import Path
+
+import av
+import numpy as np
+from common import THREADS, parser_for, timed
+
+from facegrove import Recognizer
+from facegrove.faces.alignment import align
+from facegrove.faces.finding import find_faces
+from facegrove.faces.images import image_files, read_image
+from facegrove.predictions import Prediction
+
+FER = """
+import json, sys, time
+import cv2
+from fer.fer import FER
+
+def frames(path):
+    video = cv2.VideoCapture(path)
+    while (frame := video.read()[1]) is not None:
+        yield frame
+
+kind, *paths = sys.argv[1:]
+read = lambda: frames(paths[0]) if kind == "video" else map(cv2.imread, paths)
+detector = FER()
+detector.detect_emotions(next(read()))
+start = time.perf_counter()
+found = [bool(detector.detect_emotions(image)) for image in read()]
+print(json.dumps([time.perf_counter() - start, len(found), sum(found)]))
+"""
+LIBRARIES = (
+    "import numpy, numba, cv2, PIL.Image, pillow_heif, sklearn.linear_model, safetensors.numpy, typer, rich.progress, "
+    "ai_edge_litert.interpreter"
+)
+# A child's peak starts from its parent's size, so a small process stands between this one and the command.
+PEAK_MEMORY = (
+    "import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL); "
+    "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / (2**20 if sys.platform == 'darwin' else 2**10))"
+)
+
+Command = list[str | Path]
+
+
+def run(command: Command) -> str:
+    done = subprocess.run(command, capture_output=True, text=True)
+    if done.returncode:
+        sys.exit(done.stderr)
+    return done.stdout
+
+
+def compare_rates(unit: str, ours: Iterable[list[Prediction]], our_command: Command, their_command: Command) -> None:
+    our_warm, found = timed(lambda: [results[0].status == "ok" for results in ours])
+    our_whole, _ = timed(lambda: run(our_command))
+    their_whole, answer = timed(lambda: run(their_command))
+    their_warm, their_count, their_found = json.loads(answer.splitlines()[-1])
+    print(f"{unit} with a face: facegrove {sum(found)} of {len(found)}, fer {their_found} of {their_count}")
+    for name, our_time, their_time in ("whole process", our_whole, their_whole), ("warm", our_warm, their_warm):
+        our_rate, their_rate = len(found) / our_time, their_count / their_time
+        print(f"  a second, {name}: {our_rate:.1f} against {their_rate:.1f}, {our_rate / their_rate:.2f}× (target ≥ 3)")
+
+
+def compare_stages(recognizer: Recognizer, photo: Path, seconds: float) -> None:
+    image = read_image(photo)
+    finding, faces = timed(lambda: find_faces(image), seconds)
+    largest, _ = timed(lambda: find_faces(image, largest_only=True), seconds)
+    crops, landmarks = (np.stack([part]) for part in align(image, faces[0]))
+    model, _ = timed(
+        lambda: recognizer.model_.predict_proba(recognizer.recipe.features(crops, landmarks, THREADS)), seconds
+    )
+    print(f"One face, warm: channels, scanning and cascade {1000 * model:.1f} ms")
+    print(f"  detection and landmarks as in predict: {1000 * finding:.1f} ms, {model / finding:.2f}× (target ≤ 1)")
+    print(f"  without the search for small faces: {1000 * largest:.1f} ms, {model / largest:.2f}×")
+
+
+def compare_starts(predict_one: Command, seconds: float) -> None:
+    trace = subprocess.run(
+        [sys.executable, "-X", "importtime", "-m", "facegrove", "--help"], capture_output=True, text=True, check=True
+    )
+    heavy = {line.split("|")[-1].strip() for line in trace.stderr.splitlines()} & {"numba", "sklearn"}
+    print(f"--help imports, of Numba and scikit-learn: {', '.join(sorted(heavy)) or 'neither'}")
+    ours, _ = timed(lambda: run(predict_one), seconds)
+    floor, _ = timed(lambda: run([sys.executable, "-c", LIBRARIES]), seconds)
+    print(f"predict on one photo: {ours:.2f} s, its libraries alone {floor:.2f} s, {ours / floor:.2f}× (target ≤ 1.5)")
+
+
+def compare_peaks(predict: Command, video: Path) -> None:
+    with tempfile.TemporaryDirectory() as scratch:
+        longer = Path(scratch, "longer.mkv")
+        write_repeated(video, longer, 10)
+        short, long = (float(run([sys.executable, "-c", PEAK_MEMORY, *predict, path])) for path in (video, longer))
+    print(f"Peak memory: {short:.0f} MB, at ten times the length {long:.0f} MB, {long / short:.2f}× (target ≤ 1.1)")
+
+
+def write_repeated(video: Path, target: Path, times: int) -> None:
+    with av.open(video) as source, av.open(target, "w") as copy:
+        stream, offset = copy.add_stream_from_template(source.streams.video[0]), 0
+        for _ in range(times):
+            source.seek(0)
+            packets = [packet for packet in source.demux(video=0) if packet.size]
+            length = sum(packet.duration for packet in packets)
+            for packet in packets:
+                packet.pts, packet.dts, packet.stream = packet.pts + offset, packet.dts + offset, stream
+                copy.mux(packet)
+            offset += length
+
+
+def main() -> None:
+    parser = parser_for(__doc__, "photos")
+    parser.add_argument("video", type=Path, help="an MP4 file with one face")
+    parser.add_argument("--fer-python", type=Path, required=True, help="the interpreter that can import fer")
+    parser.add_argument("--model", default="bundled")
+    parser.add_argument("--seconds", type=float, default=5, help="how long to repeat each short timing")
+    options = parser.parse_args()
+    photos, video = image_files(options.photos), options.video
+    predict: Command = [sys.executable, "-m", "facegrove", "predict", "--model", options.model, "--format", "csv"]
+    predict += ["--jobs", str(THREADS)]
+    fer: Command = [options.fer_python, "-I", "-c", FER]
+
+    recognizer = Recognizer.load(options.model, n_jobs=THREADS)
+    list(recognizer.predict_each(photos[:8]))  # Loads the networks, and compiles the kernels on a first run.
+    run([*fer, "photos", photos[0]])  # Brings its libraries into the disk cache, as ours are by now.
+    compare_rates("Frames", recognizer.predict_video(video), [*predict, video], [*fer, "video", video])
+    compare_rates("Photos", recognizer.predict_each(photos), [*predict, options.photos], [*fer, "photos", *photos])
+    compare_stages(recognizer, photos[0], options.seconds)
+    compare_starts([*predict, photos[0]], options.seconds)
+    compare_peaks(predict, video)
+
+
+if __name__ == "__main__":
+    main()

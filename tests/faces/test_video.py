@@ -76,6 +76,16 @@ def test_a_cut_file_gives_its_frames_and_then_the_reason(tmp_path, name, options
     assert 10 < len(frames) < 25
 
 
+@pytest.mark.parametrize(("name", "options"), [("a.mp4", {"movflags": "faststart"}), ("a.avi", {})])
+def test_a_cut_between_two_frames_is_noticed(tmp_path, name, options):
+    path = write_video(tmp_path / name, [UPRIGHT] * 30, **options)
+    with av.open(path) as container:
+        tenth = list(container.demux())[9]
+    path.write_bytes(path.read_bytes()[: tenth.pos + tenth.size])
+    with pytest.raises(UnreadableImageError, match="truncated after"):
+        list(read_frames(path))
+
+
 @pytest.mark.parametrize("name", ["a.mp4", "a.mkv"])
 def test_sound_that_outlasts_the_picture_is_no_damage(tmp_path, name):
     def add_sound(stream):

@@ -1,5 +1,7 @@
 """The command line. Each command imports its heavy libraries itself, so that --help is instant."""
 
+import atexit
+import gc
 import io
 import logging
 import sys
@@ -28,6 +30,7 @@ for command in (demo, train, evaluate, predict, inspect, study, serve):
 
 
 def main(arguments: list[str] | None = None) -> None:
+    atexit.register(gc.freeze)  # Spares a last sweep of the libraries' objects, which is slow for a short run.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # A file's name need not be valid in the output's encoding.
     logger, handler = logging.getLogger("facegrove"), MessageHandler()

@@ -76,9 +76,11 @@ def read_frames(path: str | os.PathLike, every: float = 0) -> Generator[Frame]:
 def _decode(container: "InputContainer", stream: "VideoStream") -> Iterator["VideoFrame"]:
     """Most formats end quietly where a file was cut, so the end is held against the stated duration."""
     end = longest_step = 0.0
-    is_cut = False
-    # AVI has slots for timestamps, which the frames fill in the order that they are shown, not stored.
-    slots: deque[int | None] = deque(maxlen=None if container.format.name == "avi" else 0)
+    is_cut, is_avi = False, container.format.name == "avi"
+    # FFmpeg shortens a cut AVI's duration to fit the file, but leaves its count of frames.
+    stated = stream.frames * (stream.time_base or 0) if is_avi else (container.duration or 0) / 1e6
+    # AVI has time slots instead of timestamps. The frames fill them in the order that they are shown, not stored.
+    slots: deque[int | None] = deque(maxlen=None if is_avi else 0)
 
     def frames(packet: "Packet | None") -> Iterator["VideoFrame"]:
         for frame in stream.decode(packet):
@@ -97,7 +99,7 @@ def _decode(container: "InputContainer", stream: "VideoStream") -> Iterator["Vid
             slots.append(packet.dts)
             yield from frames(packet)
     yield from frames(None)
-    if is_cut or end + longest_step + _DURATION_SLACK < (container.duration or 0) / 1e6:
+    if is_cut or end + longest_step + _DURATION_SLACK < stated:
         raise EOFError
 
 

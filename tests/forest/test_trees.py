@@ -24,7 +24,9 @@ def test_the_compact_form_loses_nothing(dtype):
 
 @settings(max_examples=300, deadline=None, derandomize=True, database=None)
 @given(
-    part=st.sampled_from(["node_counts", "is_leaf", "contents"]), place=st.integers(0, 99), value=st.integers(0, 255)
+    part=st.sampled_from(["node_counts", "is_leaf", "features", "leaves"]),
+    place=st.integers(0, 99),
+    value=st.integers(0, 255),
 )
 def test_altered_trees_are_refused_or_stay_in_bounds(part, place, value):
     state = grown(np.uint8).to_state()

@@ -36,15 +36,18 @@ class Trees:
     def to_state(self) -> dict[str, Any]:
         """Jumps and mix numbers follow from the order of the nodes, so they are left out."""
         is_leaf = self.nodes["jump"] <= 0
-        contents = np.where(is_leaf, np.minimum(-self.nodes["jump"], self.n_classes), self.nodes["feature"])
-        thresholds = self.nodes["threshold"][~is_leaf]
-        with np.errstate(over="ignore"):
-            halves = thresholds.astype(np.float16)
+        branches = self.nodes[~is_leaf]
+        with np.errstate(invalid="ignore"):
+            as_bytes = branches["threshold"].astype(np.uint8)
+        on_bytes = np.array_equal(as_bytes + 0.5, branches["threshold"])
         return {
             "node_counts": self.node_counts,
             "is_leaf": np.packbits(is_leaf),
-            "contents": contents.astype(np.min_scalar_type(contents.max())),
-            "thresholds": halves if np.array_equal(halves, thresholds) else thresholds,
+            "features": branches["feature"].astype(np.min_scalar_type(self.n_features - 1)),
+            "thresholds": as_bytes if on_bytes else branches["threshold"],
+            "leaves": np.minimum(-self.nodes["jump"][is_leaf], self.n_classes).astype(
+                np.min_scalar_type(self.n_classes)
+            ),
             "mixes": self.mixes.astype(np.float16),
             "n_features": self.n_features,
         }
@@ -52,31 +55,36 @@ class Trees:
     @classmethod
     def from_state(cls, state: dict[str, Any]) -> "Trees":
         """The kernels check no bounds, so this refuses any state that could lead them outside an array."""
-        node_counts, contents = state["node_counts"].astype(np.int64), state["contents"].astype(np.int64)
+        node_counts, features, leaves = (state[name].astype(np.int64) for name in ("node_counts", "features", "leaves"))
         mixes, n_features = state["mixes"].astype(np.float32), int(state["n_features"])
-        n_nodes, n_classes = len(contents), mixes.shape[1]
-        if not (0 < node_counts.min() <= node_counts.max() <= node_counts.sum() == n_nodes and contents.min() >= 0):
+        n_nodes, n_classes = len(features) + len(leaves), mixes.shape[1]
+        if not 0 < node_counts.min() <= node_counts.max() <= node_counts.sum() == n_nodes:
             raise ValueError("the trees' sizes do not match their nodes")
-        is_leaf = np.unpackbits(state["is_leaf"], count=n_nodes).astype(bool)
-        is_mix = is_leaf & (contents == n_classes)
+        is_leaf = np.unpackbits(state["is_leaf"], count=n_nodes).view(bool)
+        branches, trees = np.flatnonzero(~is_leaf), np.arange(len(node_counts))
+        branch_counts = node_counts // 2
+        # In a tree, the children of branch k are nodes 2k + 1 and 2k + 2.
+        tree_of_branch = np.repeat(trees, branch_counts)
+        jumps = 2 * np.arange(len(branches)) + tree_of_branch + 1 - branches
+        mixed = np.flatnonzero(leaves == n_classes)
+        tree_of_mix = np.repeat(trees, branch_counts + 1)[mixed]
+        mix_counts = np.bincount(tree_of_mix, minlength=len(trees))
         roots = np.cumsum(node_counts) - node_counts
-
-        def earlier_in_tree(flags: np.ndarray) -> np.ndarray:
-            earlier = np.cumsum(flags) - flags
-            return earlier - np.repeat(earlier[roots], node_counts)
-
-        jumps = 2 * earlier_in_tree(~is_leaf) + 1 - earlier_in_tree(np.ones(n_nodes, bool))
-        mix_counts = np.add.reduceat(is_mix, roots, dtype=np.int64)
         if not (
-            np.array_equal(2 * np.add.reduceat(~is_leaf, roots, dtype=np.int64) + 1, node_counts)
-            and np.all(np.where(is_leaf, contents <= n_classes, (contents < n_features) & (jumps > 0)))
-            and mixes.shape == (mix_counts.sum(), n_classes)
+            np.all(node_counts % 2 == 1)
+            and np.all((jumps > 0) & (branches >= roots[tree_of_branch]))
+            and np.all((features >= 0) & (features < n_features))
+            and np.all((leaves >= 0) & (leaves <= n_classes))
+            and mixes.shape == (len(mixed), n_classes)
             and n_features > 0
         ):
             raise ValueError("a tree points outside its nodes, features or leaves")
-        nodes = np.empty(n_nodes, NODE)
-        nodes["feature"] = np.where(is_leaf, 0, contents)
+        leaves[mixed] += np.arange(len(mixed)) - (np.cumsum(mix_counts) - mix_counts)[tree_of_mix]
+        nodes = np.zeros(n_nodes, NODE)
         nodes["threshold"] = np.inf
-        nodes["threshold"][~is_leaf] = state["thresholds"]
-        nodes["jump"] = np.where(is_leaf, -contents - is_mix * earlier_in_tree(is_mix), jumps)
+        nodes["jump"][is_leaf] = -leaves
+        nodes["feature"][branches], nodes["jump"][branches] = features, jumps
+        nodes["threshold"][branches] = (
+            state["thresholds"] + 0.5 if state["thresholds"].dtype == np.uint8 else state["thresholds"]
+        )
         return cls(nodes, node_counts, mixes, mix_counts, n_features)

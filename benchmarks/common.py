@@ -1,0 +1,71 @@
+"""What the benchmarks share: their arguments, their data and their clock."""
+
+import argparse
+from collections.abc import Callable
+from pathlib import Path
+from time import perf_counter
+from typing import NamedTuple, TypeVar
+
+import numpy as np
+
+from facegrove import ForestClassifier, load_dataset
+from facegrove.datasets.prepared import PreparedDataset, prepare_dataset
+from facegrove.faces.channels import equalised
+from facegrove.faces.images import read_image
+
+THREADS = 2
+
+Result = TypeVar("Result")
+
+
+class Split(NamedTuple):
+    X: np.ndarray
+    y: np.ndarray
+    X_test: np.ndarray
+    y_test: np.ndarray
+
+
+def parser_for(doc: str, *sets: str) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(description=doc, formatter_class=argparse.RawDescriptionHelpFormatter)
+    for name in sets:
+        parser.add_argument(name, type=Path, help=f"the folder of {name}")
+    return parser
+
+
+def timed(work: Callable[[], Result], seconds_to_repeat: float = 0) -> tuple[float, Result]:
+    """The median time of as many runs as fit in `seconds_to_repeat`, and at least one."""
+    times = []
+    while not times or sum(times) < seconds_to_repeat:
+        start = perf_counter()
+        result = work()
+        times.append(perf_counter() - start)
+    return float(np.median(times)), result
+
+
+def load_kernels() -> None:
+    X, y = np.random.default_rng(0).integers(0, 256, (20, 1100), np.uint8), np.arange(20) % 2
+    seconds, _ = timed(lambda: [ForestClassifier(2).fit(data, y).predict(data) for data in (X, X / 2)])
+    print(f"Loading the kernels, or compiling them on a first run: {seconds:.2f} s, not counted below\n")
+
+
+def ckplus_faces(folder: Path) -> PreparedDataset:
+    return prepare_dataset(load_dataset(folder, classes="six"), n_jobs=THREADS)
+
+
+def ckplus_pixels(folder: Path) -> list[Split]:
+    """Equalised 48×48 crops, in five folds by subject."""
+    from sklearn.model_selection import GroupKFold
+
+    faces = ckplus_faces(folder)
+    X, y = np.stack([equalised(crop, 48).ravel() for crop in faces.crops]), faces.labels
+    return [Split(X[a], y[a], X[b], y[b]) for a, b in GroupKFold(5).split(X, y, faces.subjects)]
+
+
+def fer2013_pixels(folder: Path) -> Split:
+    """The 48×48 images as they are: the training set, and the validation set to score."""
+    dataset, parts = load_dataset(folder), []
+    for split in "train", "validation":
+        samples = [sample for sample in dataset.samples if sample.split == split]
+        parts.append(np.stack([read_image(sample.source)[..., 0].ravel() for sample in samples]))
+        parts.append(np.array([dataset.classes.index(sample.label) for sample in samples]))
+    return Split(*parts)

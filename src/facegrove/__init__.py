@@ -8,7 +8,7 @@ if TYPE_CHECKING:
     from facegrove.deep import CascadeForestClassifier, DeepForestClassifier, MultiGrainedScanner
     from facegrove.errors import FacegroveError
     from facegrove.evaluation import evaluate
-    from facegrove.forest import ForestClassifier
+    from facegrove.forest import ForestClassifier, ForestRegressor
     from facegrove.recognizer import Recognizer
 
 __all__ = [
@@ -16,6 +16,7 @@ __all__ = [
     "DeepForestClassifier",
     "FacegroveError",
     "ForestClassifier",
+    "ForestRegressor",
     "MultiGrainedScanner",
     "Recognizer",
     "evaluate",
@@ -28,6 +29,7 @@ _HOMES = {
     "DeepForestClassifier": "deep",
     "FacegroveError": "errors",
     "ForestClassifier": "forest",
+    "ForestRegressor": "forest",
     "MultiGrainedScanner": "deep",
     "Recognizer": "recognizer",
     "evaluate": "evaluation",

@@ -3,17 +3,20 @@
 import numpy as np
 
 
-def gini_gain(values, labels, weights, threshold):
-    def impurity(side):
-        shares = np.bincount(labels[side], weights[side]) / weights[side].sum()
-        return weights[side].sum() / weights.sum() * (1 - np.sum(shares**2))
-
-    return impurity(np.ones(len(values), bool)) - impurity(values <= threshold) - impurity(values > threshold)
+def impurity(targets, weights):
+    """The variance of floats, or the Gini impurity of labels, times their weight."""
+    columns = targets[:, None] if targets.dtype == float else np.eye(targets.max() + 1)[targets]
+    return np.sum(weights @ (columns - np.average(columns, axis=0, weights=weights)) ** 2)
 
 
-def best_gain(values, labels, weights, min_samples_leaf=1):
+def gain(values, targets, weights, threshold):
+    sides = sum(impurity(targets[side], weights[side]) for side in (values <= threshold, values > threshold))
+    return (impurity(targets, weights) - sides) / weights.sum()
+
+
+def best_gain(values, targets, weights, min_samples_leaf=1):
     allowed = [t for t in np.unique(values) if min((values <= t).sum(), (values > t).sum()) >= min_samples_leaf]
-    return max((gini_gain(values, labels, weights, threshold) for threshold in allowed), default=0)
+    return max((gain(values, targets, weights, threshold) for threshold in allowed), default=0)
 
 
 def split_trees(trees):

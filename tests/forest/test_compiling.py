@@ -9,7 +9,7 @@ from llvmlite.binding import get_host_cpu_features
 FINGERPRINT = """
 import hashlib
 import numpy as np
-from facegrove import ForestClassifier
+from facegrove import ForestClassifier, ForestRegressor
 
 rng, digest = np.random.default_rng(0), hashlib.sha256()
 for kind in "random", "extra", "completely_random":
@@ -17,6 +17,8 @@ for kind in "random", "extra", "completely_random":
         X, y, weights = rng.normal(size=(300, n_features)), rng.integers(0, 4, 300), rng.random(300)
         forest = ForestClassifier(4, kind=kind, min_samples_leaf=leaf, random_state=0).fit(X, y, weights)
         digest.update(forest.trees_.nodes.tobytes() + forest.predict_proba(X + 0.1).tobytes())
+        forest = ForestRegressor(2, kind=kind, min_samples_leaf=leaf, random_state=0).fit(X, X[:, 0] + y, weights)
+        digest.update(forest.predict(X + 0.1).tobytes() + forest.feature_importances_.tobytes())
 print(digest.hexdigest())
 """
 

@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
+from forest import reference
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from facegrove import ForestClassifier
-from forest import reference
+from facegrove import ForestClassifier, ForestRegressor
 
 KINDS = ["random", "extra", "completely_random"]
 seeded = settings(max_examples=40, deadline=None, derandomize=True, database=None)
@@ -20,7 +20,7 @@ def test_every_split_has_the_best_threshold_of_its_feature(seed, n, n_classes, l
     for node, rows in zip(nodes, reference.rows_by_node(nodes, X), strict=True):
         if node["jump"] > 0:
             problem = X[rows, node["feature"]], y[rows], weights[rows]
-            found = reference.gini_gain(*problem, node["threshold"])
+            found = reference.gain(*problem, node["threshold"])
             assert found == pytest.approx(reference.best_gain(*problem, leaf), rel=1e-3, abs=1e-6)
 
 
@@ -31,7 +31,7 @@ def test_small_nodes_get_the_best_split_of_all_their_features(seed, n, n_feature
     X, y, weights = rng.integers(0, 256, (n, n_features), np.uint8), np.arange(n) % 3, rng.uniform(0.1, 3, n)
     root = ForestClassifier(1, bootstrap=False, max_features=None, random_state=seed).fit(X, y, weights).trees_.nodes[0]
     best = max(reference.best_gain(column, y, weights) for column in X.T)
-    assert reference.gini_gain(X[:, root["feature"]], y, weights, root["threshold"]) == pytest.approx(best, rel=1e-3)
+    assert reference.gain(X[:, root["feature"]], y, weights, root["threshold"]) == pytest.approx(best, rel=1e-3)
 
 
 @pytest.mark.filterwarnings("ignore:The number of unique classes")
@@ -61,9 +61,35 @@ def test_a_node_looks_past_constant_features(kind, n_features):
     np.testing.assert_array_equal(forest.predict_proba(X), np.eye(2)[y])
 
 
+@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("n_features", [6, 70])
+@pytest.mark.parametrize(("Forest", "dtype"), [(ForestClassifier, int), (ForestRegressor, float)])
+def test_importances_add_up_each_split_s_fall_in_impurity(kind, n_features, Forest, dtype):
+    rng = np.random.default_rng(0)
+    X, y, weights = rng.normal(size=(80, n_features)).astype("f4"), rng.integers(0, 4, 80), rng.uniform(0.1, 3, 80)
+    forest = Forest(3, kind=kind, max_features=0.5, bootstrap=False, min_samples_leaf=2, random_state=0)
+    falls = np.zeros(n_features)
+    for nodes, _ in reference.split_trees(forest.fit(X, y, weights).trees_):
+        for node, rows in zip(nodes, reference.rows_by_node(nodes, X), strict=True):
+            if node["jump"] > 0:
+                problem = X[rows, node["feature"]], y[rows].astype(dtype), weights[rows]
+                falls[node["feature"]] += weights[rows].sum() * reference.gain(*problem, node["threshold"])
+    np.testing.assert_allclose(forest.feature_importances_, reference.shares(falls), rtol=2e-3, atol=1e-6)
+
+
 def test_identical_rows_become_one_mixed_leaf():
     forest = ForestClassifier(3, bootstrap=False).fit(np.ones((4, 1100)), [0, 1, 1, 1])
     np.testing.assert_allclose(forest.predict_proba(np.zeros((1, 1100))), [[0.25, 0.75]])
+
+
+@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("Forest", [ForestClassifier, ForestRegressor])
+def test_leaves_hold_their_least_share_of_the_weight(kind, Forest):
+    rng = np.random.default_rng(0)
+    X, y, weights = rng.normal(size=(200, 4)).astype("f4"), rng.integers(0, 5, 200), rng.exponential(size=200)
+    forest = Forest(1, kind=kind, bootstrap=False, min_weight_fraction_leaf=0.05, random_state=0).fit(X, y, weights)
+    lightest = min(weights[rows].sum() for rows in reference.rows_by_node(forest.trees_.nodes, X))
+    assert 0.05 <= lightest / weights.sum() < 0.1
 
 
 def test_depth_is_limited():

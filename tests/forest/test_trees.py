@@ -1,11 +1,11 @@
 import numpy as np
 import pytest
+from forest import reference
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from facegrove import ForestClassifier
 from facegrove.forest.trees import Trees
-from forest import reference
 
 
 def grown(dtype):
@@ -20,6 +20,14 @@ def test_the_compact_form_loses_nothing(dtype):
     restored = Trees.from_state(trees.to_state())
     for name, value in vars(trees).items():
         np.testing.assert_array_equal(getattr(restored, name), value)
+
+
+def test_trees_saved_without_importances_or_units_still_load():
+    trees = grown(np.uint8)
+    state = {name: part for name, part in trees.to_state().items() if name not in ("importances", "offset", "scale")}
+    restored = Trees.from_state(state)
+    np.testing.assert_array_equal(restored.nodes, trees.nodes)
+    assert restored.scale is None
 
 
 @settings(max_examples=300, deadline=None, derandomize=True, database=None)

@@ -1,12 +1,12 @@
 import numpy as np
 import pytest
+from forest import reference
 
 from facegrove import ForestClassifier
 from facegrove.forest.inputs import encode_targets
 from facegrove.forest.planting import Design, plant
 from facegrove.forest.table import table_of
-from facegrove.forest.voting import class_vectors
-from forest import reference
+from facegrove.forest.voting import class_vectors, tree_outputs
 
 
 @pytest.mark.parametrize("dtype", [np.uint8, np.float32])
@@ -17,6 +17,8 @@ def test_probabilities_match_a_plain_walk(dtype, n_trees, n_rows):
     forest = ForestClassifier(n_trees, min_samples_leaf=2, n_jobs=2, random_state=0).fit(X, rng.integers(0, 3, 200))
     expected = reference.shares(reference.tree_votes(forest.trees_, new).sum(axis=0))
     np.testing.assert_allclose(forest.predict_proba(new), expected)
+    by_tree = reference.shares(reference.tree_votes(forest.trees_, new)).swapaxes(0, 1)
+    np.testing.assert_allclose(forest.tree_outputs(new), by_tree)
 
 
 def test_out_of_bag_votes_come_from_trees_that_missed_the_group():
@@ -29,3 +31,5 @@ def test_out_of_bag_votes_come_from_trees_that_missed_the_group():
     assert seen.mean() == pytest.approx(0.63, abs=0.05)
     expected = reference.shares((votes * ~seen[..., None]).sum(axis=0))
     np.testing.assert_allclose(class_vectors(trees, table_of(X), 1, bags)[:, 0], expected)
+    unseen_votes = np.where(seen[..., None], np.nan, votes).swapaxes(0, 1)
+    np.testing.assert_array_equal(tree_outputs(trees, table_of(X), 1, bags), unseen_votes)

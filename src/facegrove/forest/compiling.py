@@ -13,17 +13,20 @@ from numba.core import event
 _SOURCE_DIGEST = hashlib.sha256(b"".join(map(Path.read_bytes, sorted(Path(__file__).parent.glob("*.py"))))).hexdigest()
 
 
+def _compiled(function: Callable[..., Any], **options: Any) -> Any:
+    options |= {"error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": False}
+    return numba.njit(function, **options)
+
+
 def kernel(function: Callable[..., Any]) -> Any:
     """Compile a function that Python calls. It runs without the interpreter lock and is cached on disk."""
     function.__qualname__ += f"_{_SOURCE_DIGEST[:12]}"
-    return numba.njit(nogil=True, cache=True, error_model="numpy", no_cfunc_wrapper=True, _nrt=False)(function)
+    return _compiled(function, nogil=True, cache=True)
 
 
 def inlined(function: Callable[..., Any]) -> Any:
     """Compile a function that only kernels call. Neither may allocate: that spares every array's reference count."""
-    return numba.njit(
-        forceinline=True, error_model="numpy", no_cpython_wrapper=True, no_cfunc_wrapper=True, _nrt=False
-    )(function)
+    return _compiled(function, forceinline=True, no_cpython_wrapper=True)
 
 
 class _CompileNotice(event.Listener):

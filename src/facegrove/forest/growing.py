@@ -1,25 +1,28 @@
 """The kernel that draws a tree's bag and grows it, breadth first."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from facegrove.forest.compiling import inlined, kernel
+from facegrove.forest.impurity import LANES, SAMPLE, tally_classes, tally_values
 from facegrove.forest.randomness import random_below
-from facegrove.forest.splitting import LANES, RANDOM, SAMPLE, Rules, Scratch, find_runs, find_split
+from facegrove.forest.splitting import RANDOM, Node, Rules, Scratch, find_split
 from facegrove.forest.table import Table
 from facegrove.forest.trees import NODE
 from facegrove.forest.vectors import prefetch
 
-_SPAN = np.dtype([("start", np.int32), ("stop", np.int32), ("depth", np.int32), ("origin", np.int32)], align=True)
+_SPAN = np.dtype([(name, np.int32) for name in ("start", "stop", "depth", "origin", "parent_column")], align=True)
+# Impurity is counted in whole parts of the root's, so that sums over trees do not depend on their order.
+_ROOT_IMPURITY = 2.0**40
 _PREFETCHED_SAMPLES = 32
 
 
 class Population(NamedTuple):
-    """The rows that bags are drawn from, sorted by label."""
+    """The rows that bags are drawn from, sorted by target."""
 
     rows: np.ndarray
-    labels: np.ndarray
+    targets: np.ndarray
     weights: np.ndarray
     groups: np.ndarray
     bootstrap: bool
@@ -37,10 +40,15 @@ class Plot(NamedTuple):
     node_counts: np.ndarray
     mixes: np.ndarray
     mix_counts: np.ndarray
+    impurity_falls: np.ndarray
+    """By column, over the whole batch."""
 
 
-def make_plot(n_trees: int, n_samples: int, n_groups: int, n_classes: int, min_samples_leaf: int) -> Plot:
+def make_plot(
+    n_trees: int, n_samples: int, n_groups: int, n_columns: int, n_classes: int, min_samples_leaf: int
+) -> Plot:
     most_leaves = max(1, n_samples // min_samples_leaf)
+    mixes_shape = (n_trees * min(most_leaves, n_samples // 2), n_classes) if n_classes else (n_trees * most_leaves, 1)
     return Plot(
         draws=np.empty(n_groups, np.int32),
         samples=np.empty(n_samples, SAMPLE),
@@ -48,8 +56,9 @@ def make_plot(n_trees: int, n_samples: int, n_groups: int, n_classes: int, min_s
         spans=np.empty(2 * most_leaves, _SPAN),
         nodes=np.empty(n_trees * 2 * most_leaves, NODE),
         node_counts=np.empty(n_trees, np.int64),
-        mixes=np.empty((n_trees * min(most_leaves, n_samples // 2), n_classes), np.float32),
+        mixes=np.empty(mixes_shape, np.float32),
         mix_counts=np.empty(n_trees, np.int64),
+        impurity_falls=np.zeros(n_columns, np.int64),
     )
 
 
@@ -70,18 +79,18 @@ def _draw_bag(table: Table, population: Population, plot: Plot, random_state: np
                     patch = (k * n_patches + random_below(random_state, n_patches)) // population.patches_per_row
                 sample = plot.samples[n_samples]
                 sample["offset"] = population.rows[i] * table.row_stride + table.patches[patch]
-                sample["weight"], sample["label"] = weight, population.labels[i]
+                sample["weight"], sample["target"] = weight, population.targets[i]
                 n_samples += weight > 0
     return n_samples
 
 
 @inlined
 def _partition(samples: np.ndarray, tile: np.ndarray, threshold: int, spill: np.ndarray) -> tuple[int, int]:
-    """Split stably, so that both sides stay sorted by label. Returns the left size and the middle of the gap."""
+    """Split stably, so that both sides stay sorted by target. Returns the left size and the middle of the gap."""
     n_left, n_right, left_top, right_bottom = 0, 0, 0, 255
     for i in range(len(samples)):
-        value = np.int64(tile[np.uint64(i * LANES)])
-        goes_right = np.int64(value > threshold)
+        value: Any = np.int64(tile[np.uint64(i * LANES)])
+        goes_right = int(value > threshold)
         spill[np.uint64(n_right)] = samples[i]
         samples[np.uint64(n_left)] = samples[i]
         n_right += goes_right
@@ -94,12 +103,6 @@ def _partition(samples: np.ndarray, tile: np.ndarray, threshold: int, spill: np.
 
 
 @inlined
-def _queue(span: np.void, start: int, stop: int, depth: int, n_origins: int, random_state: np.ndarray) -> None:
-    span["start"], span["stop"], span["depth"] = start, stop, depth
-    span["origin"] = LANES * random_below(random_state, n_origins)
-
-
-@inlined
 def _prefetch_span(table: Table, samples: np.ndarray, span: np.void, max_features: int) -> None:
     first = table.columns[span["origin"]]
     last = table.columns[min(span["origin"] + max_features, len(table.columns)) - 1]
@@ -109,14 +112,11 @@ def _prefetch_span(table: Table, samples: np.ndarray, span: np.void, max_feature
 
 
 @inlined
-def _write_mix(samples: np.ndarray, runs: np.ndarray, mix: np.ndarray) -> None:
-    total = 0.0
-    for run in runs:
-        total += run["weight"]
+def _write_mix(node: Node, runs: np.ndarray, mix: np.ndarray) -> None:
     for label in range(len(mix)):
         mix[label] = 0
-    for run in runs:
-        mix[samples[run["stop"] - 1]["label"]] = run["weight"] / total
+    for run in range(node.n_runs):
+        mix[int(node.samples[runs[run]["stop"] - 1]["target"])] = runs[run]["weight"] / node.weight
 
 
 @inlined
@@ -124,33 +124,53 @@ def _grow_tree(
     table: Table, n_samples: int, rules: Rules, plot: Plot, scratch: Scratch, nodes: np.ndarray, mixes: np.ndarray
 ) -> tuple[int, int]:
     spans, n_origins = plot.spans, len(table.columns) // LANES if rules.packed else 1
-    _queue(spans[0], 0, n_samples, 0, n_origins, scratch.random_state)
-    index, n_nodes, n_mixes, n_prefetched = -1, 1, 0, 0
+    is_regression = len(scratch.tally.runs) == 0
+    spans[0]["start"], spans[0]["stop"], spans[0]["depth"] = 0, n_samples, 0
+    spans[0]["origin"] = LANES * random_below(scratch.random_state, n_origins)
+    index, n_nodes, n_mixes, n_prefetched, impurity_unit = -1, 1, 0, 0, 0.0
     while index + 1 < n_nodes:
         index += 1
-        node, span = nodes[index], spans[index]
+        entry, span = nodes[index], spans[index]
         samples = plot.samples[span["start"] : span["stop"]]
-        node["feature"], node["threshold"], node["jump"] = 0, np.inf, -samples[0]["label"]
-        if samples[0]["label"] == samples[-1]["label"]:
+        mean, column, threshold = samples[0]["target"], -1, 0
+        is_pure = samples[0]["target"] == samples[-1]["target"]
+        entry["feature"], entry["threshold"], entry["jump"] = 0, np.inf, -int(mean)
+        if is_pure and not is_regression:
             continue
-        while rules.packed and n_prefetched < min(n_nodes, index + 4):
-            _prefetch_span(table, plot.samples, spans[n_prefetched], rules.max_features)
-            n_prefetched += 1
-        runs = scratch.runs[: find_runs(samples, scratch.runs)]
-        column, threshold = -1, 0
-        if span["depth"] < rules.max_depth and len(samples) >= 2 * rules.min_samples_leaf:
-            column, threshold = find_split(table, samples, runs, np.int64(span["origin"]), rules, scratch)
+        n_runs, weight, impurity = 0, 0.0, 0.0
+        if not is_regression:
+            n_runs, weight, impurity = tally_classes(samples, scratch.tally.runs)
+        elif not is_pure:
+            mean, weight, impurity = tally_values(samples, scratch.tally.residuals)
+        node = Node(samples, n_runs, weight)
+        fills_two_leaves = len(samples) >= 2 * rules.min_samples_leaf and weight >= 2 * rules.min_weight_leaf
+        if not is_pure and fills_two_leaves and span["depth"] < rules.max_depth:
+            while rules.packed and n_prefetched < min(n_nodes, index + 4):
+                _prefetch_span(table, plot.samples, spans[n_prefetched], rules.max_features)
+                n_prefetched += 1
+            column, threshold = find_split(table, node, np.int64(span["origin"]), rules, scratch)
+        if index == 0:
+            impurity_unit = _ROOT_IMPURITY / impurity if impurity > 0 else 0.0
+        else:
+            plot.impurity_falls[span["parent_column"]] -= int(impurity * impurity_unit)
         if column < 0:
-            _write_mix(samples, runs, mixes[n_mixes])
-            node["jump"] = -(mixes.shape[1] + n_mixes)
+            if is_regression:
+                mixes[n_mixes, 0] = mean
+            else:
+                _write_mix(node, scratch.tally.runs, mixes[n_mixes])
+            entry["jump"] = -(mixes.shape[1] + n_mixes)
             n_mixes += 1
             continue
+        plot.impurity_falls[column] += int(impurity * impurity_unit)
         n_left, mid_gap = _partition(samples, scratch.tile, threshold, plot.spill)
-        node["feature"], node["jump"] = column, n_nodes - index
-        node["threshold"] = (mid_gap if rules.kind == RANDOM else threshold) + 0.5
-        start, stop, depth = np.int64(span["start"]), np.int64(span["stop"]), span["depth"] + 1
-        _queue(spans[n_nodes], start, start + n_left, depth, n_origins, scratch.random_state)
-        _queue(spans[n_nodes + 1], start + n_left, stop, depth, n_origins, scratch.random_state)
+        entry["feature"], entry["jump"] = column, n_nodes - index
+        entry["threshold"] = (mid_gap if rules.kind == RANDOM else threshold) + 0.5
+        left, right = spans[n_nodes], spans[n_nodes + 1]
+        left["start"], right["stop"] = span["start"], span["stop"]
+        left["stop"] = right["start"] = span["start"] + n_left
+        for child in left, right:
+            child["depth"], child["parent_column"] = span["depth"] + 1, column
+            child["origin"] = LANES * random_below(scratch.random_state, n_origins)
         n_nodes += 2
     return n_nodes, n_mixes
 

@@ -1,4 +1,4 @@
-"""Checking and encoding what users pass to `fit`, for every estimator here."""
+"""Checking and encoding what users pass to `fit` and `predict`, for every estimator here."""
 
 from typing import Any
 
@@ -6,6 +6,7 @@ import numpy as np
 from sklearn.utils import check_array, check_consistent_length, check_random_state, column_or_1d
 from sklearn.utils.class_weight import compute_sample_weight
 from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_is_fitted, validate_data
 
 from facegrove.forest.planting import Targets
 
@@ -18,8 +19,27 @@ def encode_targets(
 ) -> tuple[np.ndarray, Targets]:
     """The sorted classes, and each row's label, weight and group. Without `groups`, each row is its own."""
     check_classification_targets(y)
-    check_consistent_length(y, groups)
     classes, labels = np.unique(y, return_inverse=True)
+    return classes, Targets(labels, len(classes), _weights(y, sample_weight, class_weight), _group_ids(y, groups))
+
+
+def encode_values(y: np.ndarray, sample_weight: Any = None, groups: Any = None) -> Targets:
+    """As `encode_targets`, for a regression: the labels are the values themselves, and there are no classes."""
+    values = check_array(y, ensure_2d=False, dtype=np.float64, input_name="y")
+    return Targets(values, 0, _weights(y, sample_weight, None), _group_ids(y, groups))
+
+
+def rows_to_predict(estimator: Any, X: Any) -> np.ndarray:
+    """`X` as a fitted estimator's trees read it. Infinities pass: they lie beyond every threshold."""
+    # scikit-learn's checks take longer than predicting a row does, and a plain array of the right shape needs none.
+    is_plain = type(X) is np.ndarray and X.dtype.kind in "biuf" and X.size and X.ndim == 2
+    if is_plain and X.shape[1] == vars(estimator).get("n_features_in_") and not hasattr(estimator, "feature_names_in_"):
+        return np.ascontiguousarray(X, np.uint8 if X.dtype == np.uint8 else np.float32)
+    check_is_fitted(estimator)
+    return validate_data(estimator, X, reset=False, **FEATURE_CHECKS | {"ensure_all_finite": False})
+
+
+def _weights(y: np.ndarray, sample_weight: Any, class_weight: Any) -> np.ndarray:
     weights = np.ones(len(y))
     if sample_weight is not None:
         weights = check_array(
@@ -30,14 +50,18 @@ def encode_targets(
     if class_weight is not None:
         weights = weights * compute_sample_weight(class_weight, y)
     if not (weights.min() >= 0 and 0 < weights.sum() < np.inf):
-        raise ValueError("Weights must be finite and not negative, and they cannot all be zero.")
-    group_ids = np.arange(len(y)) if groups is None else np.unique(column_or_1d(groups), return_inverse=True)[1]
-    return classes, Targets(labels, len(classes), weights, group_ids)
+        raise ValueError("Every weight must be finite and not negative, and they cannot all be zero.")
+    return weights
+
+
+def _group_ids(y: np.ndarray, groups: Any) -> np.ndarray:
+    check_consistent_length(y, groups)
+    return np.arange(len(y)) if groups is None else np.unique(column_or_1d(groups), return_inverse=True)[1]
 
 
 def check_leaves_groups_out(targets: Targets) -> None:
     if targets.groups.max() == 0:
-        raise ValueError("Held-out class vectors need at least two groups, but there is only one group or one sample.")
+        raise ValueError("Held-out predictions need at least two groups, but there is only one group or one sample.")
 
 
 def check_choice(name: str, value: Any, choices: Any) -> None:

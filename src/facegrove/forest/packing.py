@@ -3,7 +3,7 @@
 import numpy as np
 
 from facegrove.forest.compiling import kernel
-from facegrove.forest.splitting import LANES
+from facegrove.forest.impurity import LANES
 from facegrove.forest.table import CACHE_LINE, Table, aligned_empty, read_only
 from facegrove.parallel import run_in_slices
 

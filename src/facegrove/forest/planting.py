@@ -1,12 +1,14 @@
 """Growing a whole forest on a table of bytes, in threads."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
 
 from facegrove.forest.growing import Population, grow_trees, make_plot
+from facegrove.forest.impurity import LANES
 from facegrove.forest.packing import pack
-from facegrove.forest.splitting import COMPLETELY_RANDOM, EXTRA, LANES, RANDOM, Rules, make_scratch
+from facegrove.forest.splitting import COMPLETELY_RANDOM, EXTRA, RANDOM, Rules, make_scratch
 from facegrove.forest.table import Table
 from facegrove.forest.trees import Trees
 from facegrove.forest.voting import Bags
@@ -17,7 +19,7 @@ _SAMPLES_A_BATCH = 100_000
 
 
 class Targets(NamedTuple):
-    """What is known of each row. Labels and groups are numbered from 0."""
+    """What is known of each row. Labels and groups are numbered from 0; with no classes, labels are any values."""
 
     labels: np.ndarray
     n_classes: int
@@ -33,6 +35,7 @@ class Design(NamedTuple):
     max_depth: int | None
     bootstrap: bool
     patches_per_row: int = 1
+    min_weight_fraction_leaf: float = 0.0
 
 
 def plant(
@@ -45,41 +48,58 @@ def plant(
     packed = max_features >= 2 * LANES and len(table.patches) == 1
     if packed:
         table, features = pack(table, rng, n_jobs)
+    offset, scale = (0.0, None) if targets.n_classes else _units(targets)
+    population = _population((targets.labels - offset) / (scale or 1), targets, design, len(table.patches))
+    n_samples = table.n_rows * population.patches_per_row
     rules = Rules(
         KINDS[design.kind],
         int(max_features),
         int(design.min_samples_leaf),
+        float(design.min_weight_fraction_leaf * n_samples),
         int(design.max_depth or np.iinfo(np.int32).max),
         bool(packed),
     )
-    population = _population(targets, design, len(table.patches))
-    n_samples = table.n_rows * population.patches_per_row
     n_groups = int(targets.groups.max()) + 1
     seeds = rng.integers(2**64, size=design.n_trees, dtype=np.uint64)
     in_bag = np.empty((design.n_trees, n_groups), bool)
 
     def grow(batch: slice) -> tuple[np.ndarray, ...]:
-        plot = make_plot(len(seeds[batch]), n_samples, n_groups, targets.n_classes, rules.min_samples_leaf)
+        plot = make_plot(
+            len(seeds[batch]), n_samples, n_groups, len(features), targets.n_classes, rules.min_samples_leaf
+        )
         scratch = make_scratch(n_samples, len(table.columns), targets.n_classes)
         grow_trees(table, population, rules, seeds[batch], plot, scratch, in_bag[batch])
         nodes = plot.nodes[: plot.node_counts.sum()].copy()
         nodes["feature"] = features[nodes["feature"]] * (nodes["jump"] > 0)
-        # Half precision is what a model file keeps, so a saved model predicts exactly as it did.
-        mixes = plot.mixes[: plot.mix_counts.sum()].astype(np.float16).astype(np.float32)
-        return nodes, plot.node_counts, mixes, plot.mix_counts
+        mixes = plot.mixes[: plot.mix_counts.sum()]
+        # Half precision is what a model file keeps of class shares, so a saved model predicts exactly as it did.
+        mixes = mixes.astype(np.float16 if targets.n_classes else np.float32).astype(np.float32, copy=False)
+        return nodes, plot.node_counts, mixes, plot.mix_counts, plot.impurity_falls[None]
 
     batch_size = max(1, min(_SAMPLES_A_BATCH // n_samples, -(-design.n_trees // thread_count(n_jobs))))
     batches = thread_map(grow, slices(design.n_trees, batch_size), n_jobs)
-    nodes, node_counts, mixes, mix_counts = map(np.concatenate, zip(*batches, strict=True))
-    return Trees(nodes, node_counts, mixes, mix_counts, n_features), Bags(in_bag, targets.groups)
+    nodes, node_counts, mixes, mix_counts, falls = map(np.concatenate, zip(*batches, strict=True))
+    falls = np.bincount(features, falls.sum(axis=0), n_features).clip(0)
+    importances = (falls / (falls.max() or 1)).astype(np.float16)
+    trees = Trees(nodes, node_counts, mixes, mix_counts, n_features, importances, offset, scale)
+    return trees, Bags(in_bag, targets.groups)
 
 
-def _population(targets: Targets, design: Design, n_patches: int) -> Population:
-    rows = np.argsort(targets.labels, kind="stable")
+def _units(targets: Targets) -> tuple[float, float]:
+    """The median, which no outlier drags away, and a power of two near the furthest distance from it."""
+    median = float(np.quantile(targets.labels[targets.weights > 0], 0.5, method="lower"))
+    furthest = max(float(targets.labels.max()) - median, median - float(targets.labels.min()))
+    if furthest == np.inf:
+        raise ValueError("The targets span a range too large for a float.")
+    return median, 2.0 ** (math.frexp(furthest)[1] - 1)
+
+
+def _population(values: np.ndarray, targets: Targets, design: Design, n_patches: int) -> Population:
+    rows = np.argsort(values, kind="stable")
     weights = (targets.weights / targets.weights.mean()).astype(np.float32)
     return Population(
         rows,
-        targets.labels[rows].astype(np.int32),
+        values[rows].astype(np.float32),
         weights[rows],
         targets.groups[rows],
         bool(design.bootstrap),

@@ -17,6 +17,7 @@ class Trees:
 
     A branch sends a sample `jump` nodes ahead, or one further if its value is above the threshold. A leaf has an
     infinite threshold, and `-jump` is its class or, from `n_classes` up, its row among that tree's `mixes`.
+    Regression trees have a `scale`, and keep every leaf as a mix of one number: its value less `offset`, over `scale`.
     """
 
     nodes: np.ndarray
@@ -25,6 +26,16 @@ class Trees:
     """The class shares of the leaves that hold more than one class."""
     mix_counts: np.ndarray
     n_features: int
+    importances: np.ndarray
+    """Each feature's mean fall in impurity as a share of the largest, in half precision."""
+    offset: float = 0.0
+    scale: float | None = None
+
+    @property
+    def feature_importances(self) -> np.ndarray:
+        """Shares that sum to 1, unless all are zero."""
+        falls = self.importances.astype(np.float64)
+        return falls / (falls.sum() or 1)
 
     @property
     def n_classes(self) -> int:
@@ -48,8 +59,11 @@ class Trees:
             "leaves": np.minimum(-self.nodes["jump"][is_leaf], self.n_classes).astype(
                 np.min_scalar_type(self.n_classes)
             ),
-            "mixes": self.mixes.astype(np.float16),
+            "mixes": self.mixes if self.scale else self.mixes.astype(np.float16),
             "n_features": self.n_features,
+            "importances": self.importances,
+            "offset": self.offset,
+            "scale": self.scale,
         }
 
     @classmethod
@@ -87,4 +101,6 @@ class Trees:
         nodes["threshold"][branches] = (
             state["thresholds"] + 0.5 if state["thresholds"].dtype == np.uint8 else state["thresholds"]
         )
-        return cls(nodes, node_counts, mixes, mix_counts, n_features)
+        importances = state["importances"] if "importances" in state else np.zeros(n_features, np.float16)
+        offset, scale = state.get("offset", 0.0), state.get("scale")
+        return cls(nodes, node_counts, mixes, mix_counts, n_features, importances, offset, scale)

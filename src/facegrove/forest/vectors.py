@@ -28,6 +28,11 @@ class _VectorModel(models.PrimitiveModel):
         super().__init__(manager, vector, ir.VectorType(ir.IntType(1) if vector.is_mask else _FLOAT, vector.lanes))
 
 
+def _intrinsic(definition: Callable[..., Any]) -> Any:
+    """Kernels call the result without the definition's first argument, which Numba's own annotation misses."""
+    return intrinsic(prefer_literal=True)(definition)
+
+
 def _integers(values: Any) -> Any:
     return ir.Constant(ir.VectorType(_INT, len(values)), list(values))
 
@@ -76,7 +81,7 @@ _define(min, lambda builder, a, b: builder.select(builder.fcmp_ordered("<", a, b
 _define(max, lambda builder, a, b: builder.select(builder.fcmp_ordered(">", a, b), a, b))
 
 
-@intrinsic
+@_intrinsic
 def where(typing_context: Any, mask: Any, chosen: Any, otherwise: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         return builder.select(*_operands(context, builder, signature, values))
@@ -84,7 +89,7 @@ def where(typing_context: Any, mask: Any, chosen: Any, otherwise: Any) -> Any:
     return Vector(_widest(mask, chosen, otherwise))(mask, chosen, otherwise), emit
 
 
-@intrinsic
+@_intrinsic
 def full_like(typing_context: Any, vector: Any, fill: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         return _operands(context, builder, signature, values)[1]
@@ -99,7 +104,7 @@ def _address(context: Any, builder: Any, signature: Any, values: Any, lanes: int
     return builder.bitcast(start, ir.VectorType(context.get_data_type(signature.args[0].dtype), lanes).as_pointer())
 
 
-@intrinsic(prefer_literal=True)
+@_intrinsic
 def load(typing_context: Any, array: Any, start: Any, size: Any) -> Any:
     """Read bytes or floats from a flat index. `size` is a constant, or a vector of the size wanted."""
     lanes = size.lanes if isinstance(size, Vector) else size.literal_value
@@ -111,7 +116,7 @@ def load(typing_context: Any, array: Any, start: Any, size: Any) -> Any:
     return Vector(lanes)(array, start, size), emit
 
 
-@intrinsic
+@_intrinsic
 def store(typing_context: Any, array: Any, start: Any, vector: Any) -> Any:
     """Write bytes or floats at a flat index."""
 
@@ -125,7 +130,7 @@ def store(typing_context: Any, array: Any, start: Any, vector: Any) -> Any:
     return types.void(array, start, vector), emit
 
 
-@intrinsic
+@_intrinsic
 def prefetch(typing_context: Any, array: Any, start: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
         address = builder.bitcast(_address(context, builder, signature, values, 1), cgutils.voidptr_t)
@@ -140,7 +145,7 @@ def _call(builder: Any, name: str, result: Any, *arguments: Any) -> Any:
     return builder.call(cgutils.get_or_insert_function(builder.module, signature, name), arguments)
 
 
-@intrinsic
+@_intrinsic
 def count(typing_context: Any, mask: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         return builder.zext(builder.ctpop(builder.bitcast(values[0], ir.IntType(mask.lanes))), ir.IntType(64))
@@ -148,7 +153,7 @@ def count(typing_context: Any, mask: Any) -> Any:
     return types.int64(mask), emit
 
 
-@intrinsic
+@_intrinsic
 def argmax(typing_context: Any, scores: Any, salt: Any) -> Any:
     """The lane and value of the largest score, if that is not negative. `salt` picks among near ties."""
     lanes = scores.lanes

@@ -54,12 +54,19 @@ def _add_votes(
     bags: Bags,
     first_row: int,
     n_rows: int,
+    n_ballots: int,
+    is_regression: bool,
+    abstention: float,
     walks: np.ndarray,
     unfinished: np.ndarray,
     first_mixes: np.ndarray,
     votes: np.ndarray,
+    n_voters: np.ndarray,
 ) -> None:
-    """Each sample's votes are added in tree order, so the sums do not depend on how rows are shared out."""
+    """Each sample's votes are added in tree order, so the sums do not depend on how rows are shared out.
+
+    A sample has one row of `votes`, or with more `n_ballots` one for each tree.
+    """
     n_patches, n_classes = len(table.patches), votes.shape[1]
     tree, row, root, first_mix = 0, 0, 0, 0
     while tree < len(node_counts):
@@ -69,7 +76,7 @@ def _add_votes(
             for patch in range(n_patches):
                 walk = walks[n_walks]
                 walk["offset"] = (first_row + row) * table.row_stride + table.patches[patch]
-                walk["node"], walk["sample"] = root, row * n_patches + patch
+                walk["node"], walk["sample"] = root, (row * n_patches + patch) * n_ballots + min(tree, n_ballots - 1)
                 first_mixes[n_walks] = first_mix
                 n_walks += votes_here
             row += 1
@@ -80,6 +87,7 @@ def _add_votes(
         _walk_to_leaves(table, nodes, walks[:n_walks], unfinished)
         for i in range(n_walks):
             sample, leaf = walks[i]["sample"], -nodes[walks[i]["node"]]["jump"]
+            n_voters[sample] += 1
             if leaf < n_classes:
                 votes[sample, np.uint64(leaf)] += 1
             else:
@@ -87,29 +95,48 @@ def _add_votes(
                 for label in range(n_classes):
                     votes[sample, label] += mixes[mix, label]
     for sample in range(len(votes)):
+        # Mixes are rounded, so class shares are divided by their own sum.
         total = 0.0
         for label in range(n_classes):
             total += votes[sample, label]
+        total = n_voters[sample] if is_regression else total
         for label in range(n_classes):
-            votes[sample, label] = votes[sample, label] / total if total > 0 else 1 / n_classes
+            votes[sample, label] = votes[sample, label] / total if total > 0 else abstention
 
 
 def class_vectors(trees: Trees, table: Table, n_jobs: int | None, bags: Bags | None = None) -> np.ndarray:
-    """The class shares of each row's patches, shaped (rows, patches, classes).
+    """The class shares of each row's patches, shaped (rows, patches, classes); for a regression, (rows, patches, 1).
 
-    With `bags`, only trees that never saw a row's group vote on it; if every tree saw it, its shares are equal.
+    With `bags`, only trees that never saw a row's group vote on it. If every tree saw it, its shares are equal,
+    or its value is the median target.
     """
+    return _poll(trees, table, n_jobs, bags, 1, 0.0 if trees.scale else 1 / trees.n_classes)
+
+
+def tree_outputs(trees: Trees, table: Table, n_jobs: int | None, bags: Bags | None = None) -> np.ndarray:
+    """Each tree's own class shares or value, shaped (rows, trees, classes or 1); with patches, trees vary fastest.
+
+    With `bags`, the output of a tree that saw the row's group is NaN.
+    """
+    return _poll(trees, table, n_jobs, bags, len(trees), np.nan)
+
+
+def _poll(
+    trees: Trees, table: Table, n_jobs: int | None, bags: Bags | None, n_ballots: int, abstention: float
+) -> np.ndarray:
     if len(table.columns) != trees.n_features:
         raise ValueError(f"The trees read {trees.n_features} features, but {len(table.columns)} were given.")
     n_patches = len(table.patches)
-    votes = np.zeros((table.n_rows, n_patches, trees.n_classes))
+    votes = np.zeros((table.n_rows, n_patches * n_ballots, trees.n_classes))
     arrays = [read_only(array) for array in (trees.nodes, trees.node_counts, trees.mixes, trees.mix_counts)]
     room = _WALKS_AT_ONCE + n_patches
 
     def vote(rows: slice) -> None:
         buffers = np.empty(room, _WALK), np.empty(room, np.uint32), np.empty(room, np.int64)
         out = votes[rows].reshape(-1, trees.n_classes)
-        _add_votes(table, *arrays, bags or _NO_BAGS, rows.start, rows.stop - rows.start, *buffers, out)
+        counting = n_ballots, bool(trees.scale), abstention
+        n_rows, n_voters = rows.stop - rows.start, np.zeros(len(out), np.uint32)
+        _add_votes(table, *arrays, bags or _NO_BAGS, rows.start, n_rows, *counting, *buffers, out, n_voters)
 
     run_in_slices(vote, table.n_rows, _WALK_COST * len(trees) * n_patches, n_jobs)
-    return votes
+    return trees.offset + trees.scale * votes if trees.scale else votes

@@ -1,0 +1,107 @@
+"""How mixed a node's targets are, and how much each threshold would unmix them: Gini impurity or variance.
+
+A node's samples are sorted by target. So a class's weight left of every threshold is a running sum in registers,
+with no histogram and no sort, and a regression needs two such sums.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from facegrove.forest.compiling import inlined
+from facegrove.forest.table import aligned_empty
+from facegrove.forest.vectors import full_like, load, store, where
+
+LANES = 16
+THRESHOLDS = 8
+CANDIDATES = LANES * THRESHOLDS
+
+SAMPLE = np.dtype([("offset", np.int64), ("weight", np.float32), ("target", np.float32)], align=True)
+_RUN = np.dtype([("stop", np.int64), ("weight", np.float64)], align=True)
+
+
+class Tally(NamedTuple):
+    """Room for the sums over one node."""
+
+    runs: np.ndarray
+    """Where each class present ends among the samples, and what it weighs."""
+    left_by_class: np.ndarray
+    residuals: np.ndarray
+
+
+def make_tally(n_samples: int, n_classes: int) -> Tally:
+    return Tally(
+        runs=np.empty(n_classes, _RUN),
+        left_by_class=aligned_empty(n_classes * CANDIDATES, np.float32),
+        residuals=np.empty(0 if n_classes else n_samples, np.float32),
+    )
+
+
+@inlined
+def tally_classes(samples: np.ndarray, runs: np.ndarray) -> tuple[int, float, float]:
+    """Fill `runs`. Returns how many there are, the node's weight, and its Gini impurity times that weight."""
+    run, label, weight = 0, samples[0]["target"], 0.0
+    for i in range(len(samples)):
+        is_new = samples[i]["target"] != label
+        run += is_new
+        label = samples[i]["target"]
+        weight = weight * (not is_new) + samples[i]["weight"]
+        runs[np.uint64(run)]["stop"] = i + 1
+        runs[np.uint64(run)]["weight"] = weight
+    total, unlike_pairs = 0.0, 0.0
+    for i in range(run + 1):
+        unlike_pairs += total * runs[i]["weight"]
+        total += runs[i]["weight"]
+    return run + 1, total, 2 * unlike_pairs / total
+
+
+@inlined
+def tally_values(samples: np.ndarray, residuals: np.ndarray) -> tuple[float, float, float]:
+    """Fill `residuals`, weighted and as shares of the node's range.
+
+    Returns the mean, the node's weight, and its variance times that weight.
+    """
+    total, moment, squares = 0.0, 0.0, 0.0
+    for i in range(len(samples)):
+        total += samples[i]["weight"]
+        moment += np.float64(samples[i]["weight"]) * samples[i]["target"]
+    mean, per_range = moment / total, 1 / (np.float64(samples[-1]["target"]) - samples[0]["target"])
+    for i in range(len(samples)):
+        error = samples[i]["target"] - mean
+        residuals[i] = samples[i]["weight"] * error * per_range
+        squares += samples[i]["weight"] * error * error
+    return mean, total, squares
+
+
+@inlined
+def gains_at(thresholds: Any, tile: np.ndarray, samples: np.ndarray, n_runs: int, total: float, tally: Tally) -> Any:
+    """The fall in impurity at each threshold, for the feature values in the tile. A regression has no runs."""
+    zeros = left = squares = full_like(thresholds, 0)
+    if n_runs:
+        runs, start = tally.runs, np.uint64(0)
+        for run in range(n_runs):
+            class_left, stop = zeros, np.uint64(runs[run]["stop"])
+            for i in range(start, stop):
+                goes_left = load(tile, np.int64(i) * LANES, LANES) <= thresholds
+                class_left = where(goes_left, class_left + samples[i]["weight"], class_left)
+            store(tally.left_by_class, run * CANDIDATES, class_left)
+            left += class_left
+            start = stop
+        # Squaring each class's surplus, not its weight, keeps a rare class's gain above float32's rounding.
+        for run in range(n_runs):
+            surplus = load(tally.left_by_class, run * CANDIDATES, thresholds) - left * (runs[run]["weight"] / total)
+            squares += surplus * surplus
+        right = total - left
+    else:
+        # The totals are summed as the left sums are, so that their rounding cancels where the right side is small.
+        surplus, all_residuals, all_weight = zeros, np.float32(0), np.float32(0)
+        for i in range(len(samples)):
+            goes_left = load(tile, i * LANES, LANES) <= thresholds
+            weight, residual = samples[i]["weight"], tally.residuals[i]
+            left, surplus = where(goes_left, left + weight, left), where(goes_left, surplus + residual, surplus)
+            all_weight += weight
+            all_residuals += residual
+        surplus = surplus - left * (all_residuals / all_weight)
+        squares, right = surplus * surplus, all_weight - left
+    balance = left * right
+    return where(zeros < balance, squares / balance, 0)

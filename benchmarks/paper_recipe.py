@@ -63,9 +63,8 @@ def main() -> None:
         cascade = clone(model.cascade_).set_params(learners=learners, max_layers=n_layers, patience=n_layers)
         X, X_test = joined(images, scanned), joined(test_images, test_scanned)
         growing, predicted = timed(lambda: cascade.fit(X, y, groups=groups).predict(X_test), seconds)
-        print(
-            f"scanning {scanning:.2f} s, cascade {growing:.2f} s, accuracy {np.mean(predicted == faces.labels[test]):.1%}"
-        )
+        accuracy = np.mean(predicted == faces.labels[test])
+        print(f"scanning {scanning:.2f} s, cascade {growing:.2f} s, accuracy {accuracy:.1%}")
         return scanning + growing
 
     scanner = clone(model.scanner_)

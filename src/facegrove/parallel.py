@@ -1,10 +1,11 @@
 """Threads, for work that releases the interpreter lock."""
 
+import threading
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sized
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import contextmanager
-from functools import cache
+from contextlib import ContextDecorator
+from functools import cache, cached_property
 from typing import Any, TypeVar
 
 from facegrove.errors import FacegroveError
@@ -34,7 +35,7 @@ def thread_count(n_jobs: int | None) -> int:
 def thread_map(function: Callable[[Item], Result], items: Iterable[Item], n_jobs: int | None) -> Iterator[Result]:
     """Yield results in order. Few tasks are queued at a time, so memory stays flat and Ctrl-C is prompt."""
     threads = thread_count(n_jobs)
-    if threads == 1:
+    if threads == 1 or (isinstance(items, Sized) and len(items) == 1):
         yield from map(function, items)
         return
     pool = ThreadPoolExecutor(threads)
@@ -50,18 +51,35 @@ def thread_map(function: Callable[[Item], Result], items: Iterable[Item], n_jobs
         pool.shutdown(cancel_futures=True)
 
 
-@cache
-def _native_pools() -> Any:
-    from threadpoolctl import ThreadpoolController
+class _SingleThreadedBlas(ContextDecorator):
+    """BLAS's own threads would spin against ours, and their number would change the last bits of its sums.
 
-    return ThreadpoolController()
+    The limit is the whole process's, so it is lifted only when the last thread inside leaves.
+    """
+
+    def __init__(self) -> None:
+        self._lock, self._inside = threading.Lock(), 0
+
+    @cached_property
+    def _pools(self) -> Any:
+        from threadpoolctl import ThreadpoolController
+
+        return ThreadpoolController().select(user_api="blas")
+
+    def __enter__(self) -> None:
+        with self._lock:
+            if self._inside == 0:
+                self._limit = self._pools.limit(limits=1)
+            self._inside += 1
+
+    def __exit__(self, *error: object) -> None:
+        with self._lock:
+            self._inside -= 1
+            if self._inside == 0:
+                self._limit.restore_original_limits()
 
 
-@contextmanager
-def single_threaded_blas() -> Iterator[None]:
-    """BLAS's own threads would spin against ours, and their number would change the last bits of its sums."""
-    with _native_pools().limit(limits=1, user_api="blas"):
-        yield
+single_threaded_blas = _SingleThreadedBlas()
 
 
 def slices(length: int, step: int) -> list[slice]:
@@ -71,4 +89,4 @@ def slices(length: int, step: int) -> list[slice]:
 def run_in_slices(task: Callable[[slice], object], length: int, cost_each: int, n_jobs: int | None) -> None:
     """Run `task` over slices of a range, in threads only where the cost (about nanoseconds an item) repays them."""
     parts = slices(length, max(1, _SLICE_COST // max(1, cost_each)))
-    deque(thread_map(task, parts, n_jobs if len(parts) > 1 else 1), maxlen=0)
+    deque(thread_map(task, parts, n_jobs), maxlen=0)

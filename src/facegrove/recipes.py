@@ -7,8 +7,13 @@ import numpy as np
 from sklearn.base import clone
 
 from facegrove.deep import CascadeForestClassifier, DeepForestClassifier, MultiGrainedScanner
+from facegrove.deep.logistic import LogisticLearner
 from facegrove.errors import FacegroveError
-from facegrove.faces.channels import equalised
+from facegrove.faces.alignment import AlignedFace
+from facegrove.faces.channels import Orientations, Pixels
+from facegrove.forest import ForestClassifier
+from facegrove.parallel import single_threaded_blas, slices, thread_map
+from facegrove.progress import track
 from facegrove.storage import storable
 
 
@@ -16,12 +21,18 @@ from facegrove.storage import storable
 @dataclass(frozen=True)
 class Recipe:
     name: str
-    size: int
+    channels: Pixels | Orientations
     model: DeepForestClassifier
 
     def features(self, crops: np.ndarray, landmarks: np.ndarray, n_jobs: int | None = -1) -> np.ndarray:
         """Bytes for each aligned face. Nothing here is fitted, so one call serves every fold."""
-        return np.stack([equalised(crop, self.size) for crop in crops])
+
+        def read(rows: slice) -> np.ndarray:
+            return np.stack(list(map(self.channels, map(AlignedFace, crops[rows], landmarks[rows]))))
+
+        batches = slices(len(crops), 16)
+        with single_threaded_blas:
+            return np.vstack(list(track(thread_map(read, batches, n_jobs), "Reading faces", len(batches))))
 
     def flat_features(self, features: np.ndarray) -> np.ndarray:
         return features.reshape(len(features), -1)
@@ -29,7 +40,11 @@ class Recipe:
     def with_learners(self, count: int) -> "Recipe":
         """The same recipe with `count` learners a layer, repeating its own in turn."""
         learners = tuple(islice(cycle(self.model.get_params()["cascade__learners"]), count))
-        return replace(self, model=clone(self.model).set_params(cascade__learners=learners))
+        return self.with_settings(cascade__learners=learners)
+
+    def with_settings(self, **settings: object) -> "Recipe":
+        """The same recipe with other parameters for its model, named as `set_params` takes them."""
+        return replace(self, model=clone(self.model).set_params(**settings))
 
     def build(self, seed: int, n_jobs: int | None = -1) -> DeepForestClassifier:
         return clone(self.model).set_params(random_state=seed, n_jobs=n_jobs)
@@ -37,14 +52,35 @@ class Recipe:
 
 PAPER = Recipe(
     "paper",
-    48,
+    Pixels(48),
     DeepForestClassifier(
         MultiGrainedScanner((12, 17, 24), stride=2, pool_size=2, n_estimators=30, min_samples_leaf=10),
         CascadeForestClassifier(("random", "random", "extra", "logistic"), n_estimators=500, cv=5),
     ),
 )
 
-RECIPES = {"default": replace(PAPER, name="default"), "paper": PAPER}
+DEFAULT = Recipe(
+    "default",
+    Orientations(),
+    DeepForestClassifier(
+        MultiGrainedScanner((7, 11, 27), stride=4, kinds=("linear",), max_components=100, local_scores_until=4000),
+        CascadeForestClassifier(
+            (
+                ForestClassifier(250, kind="random", class_weight="balanced"),
+                ForestClassifier(250, kind="extra", class_weight="balanced"),
+                LogisticLearner(C=0.5, class_weight="balanced"),
+                LogisticLearner(C=10, class_weight="balanced"),
+            ),
+            out_of_bag=True,
+            calibrated=True,
+            tol=0.005,
+            patience=1,
+        ),
+        join_images=False,
+    ),
+)
+
+RECIPES = {"default": DEFAULT, "paper": PAPER}
 
 
 def get_recipe(recipe: str | Recipe) -> Recipe:

@@ -3,7 +3,7 @@
 import logging
 import math
 import os
-from collections.abc import Generator, Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator, Sequence
 from dataclasses import replace
 from importlib.metadata import version
 from itertools import islice
@@ -15,6 +15,7 @@ import numpy as np
 from facegrove import explanation, storage
 from facegrove.datasets.duplicates import duplicate_groups
 from facegrove.datasets.prepared import SkippedImage, prepare_dataset
+from facegrove.datasets.splits import within_splits
 from facegrove.datasets.table import Dataset
 from facegrove.deep import DeepForestClassifier
 from facegrove.errors import FacegroveError
@@ -44,24 +45,37 @@ class Recognizer:
         self.seed = seed
         self.n_jobs = n_jobs
 
-    def fit(self, dataset: Dataset, *, crops: bool | None = None) -> Self:
-        """`crops` says whether the images are ready-made crops; None decides from the set."""
-        prepared = prepare_dataset(dataset, crops=crops, n_jobs=self.n_jobs)
+    def fit(
+        self,
+        dataset: Dataset,
+        *,
+        crops: bool | None = None,
+        splits: str | Sequence[str] = "train",
+        equal_priors: bool = False,
+    ) -> Self:
+        """`crops` says whether the images are ready-made crops; None decides from the set.
+
+        Where the set has a split of its own, only `splits` are used. With `equal_priors`, the model predicts as if
+        the classes were equally common.
+        """
+        prepared = prepare_dataset(within_splits(dataset, splits), crops=crops, n_jobs=self.n_jobs)
         classes, subjects = prepared.dataset.classes, prepared.subjects
         if len(classes) < 2:
             raise FacegroveError(
                 f"Training needs faces of two classes or more, but found: {', '.join(classes) or 'none'}."
             )
-        groups = duplicate_groups(prepared) if subjects is None else subjects
+        groups = duplicate_groups(prepared, self.n_jobs) if subjects is None else subjects
         if len(np.unique(groups)) < 2:
             logging.getLogger("facegrove").warning("All the images show one person: the model may suit nobody else.")
             groups = np.arange(len(groups))
         features = self.recipe.features(prepared.crops, prepared.landmarks, self.n_jobs)
-        self.model_ = self.recipe.build(self.seed, self.n_jobs).fit(features, prepared.labels, groups=groups)
+        model = self.recipe.build(self.seed, self.n_jobs).set_params(cascade__equal_priors=equal_priors)
+        self.model_ = model.fit(features, prepared.labels, groups=groups)
         self.classes_, self.skipped_ = classes, prepared.skipped
         self.training_ = {
             "facegrove": version("facegrove"),
             "seed": self.seed,
+            "equal_priors": equal_priors,
             "n": len(prepared.labels),
             "subjects": None if subjects is None else len(np.unique(subjects)),
             "counts": dict(zip(classes, np.bincount(prepared.labels).tolist(), strict=True)),

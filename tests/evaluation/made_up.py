@@ -5,7 +5,6 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from PIL import Image
-from sklearn.base import clone
 
 from facegrove.cli import main
 from facegrove.datasets import Dataset, Sample
@@ -13,11 +12,8 @@ from facegrove.recipes import get_recipe
 
 CLASSES = ("anger", "happy", "sad")
 
-_PAPER = get_recipe("paper")
 SMALL = replace(
-    _PAPER,
-    name="small",
-    model=clone(_PAPER.model).set_params(
+    get_recipe("paper").with_settings(
         scanner__window_sizes=(40,),
         scanner__n_estimators=4,
         cascade__learners=("random", "logistic"),
@@ -25,6 +21,7 @@ SMALL = replace(
         cascade__cv=2,
         cascade__max_layers=2,
     ),
+    name="small",
 )
 
 

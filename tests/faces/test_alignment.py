@@ -7,17 +7,23 @@ from facegrove.faces.finding import find_faces
 from facegrove.faces.landmarks import eye_centres
 from facegrove.faces.squares import Square
 
-EYES = (np.array([[-0.5, -0.45], [0.5, -0.45]]) / 2.15 + 0.5) * CROP_SIZE - 0.5
+
+def assert_in_place(landmarks):
+    """Saved models depend on this geometry."""
+    left, right = eye_centres(landmarks)
+    assert left[1] == pytest.approx(right[1], abs=0.01)
+    np.testing.assert_allclose((left + right) / 2, [63.5, 34.41], atol=0.01)
+    assert np.sqrt(landmarks.var(axis=0).sum()) == pytest.approx(41.56, abs=0.01)
 
 
 def likeness(first, second):
     return np.corrcoef(first.crop.ravel(), second.crop.ravel())[0, 1]
 
 
-def test_the_eyes_land_on_fixed_points(portrait, face):
+def test_the_face_has_one_place_and_size(portrait, face):
     crop, landmarks = align(portrait, face)
     assert (crop.shape, crop.dtype, landmarks.dtype) == ((CROP_SIZE, CROP_SIZE), np.uint8, np.float32)
-    np.testing.assert_allclose(eye_centres(landmarks), EYES, atol=0.01)
+    assert_in_place(landmarks)
 
 
 def test_a_large_tilted_noisy_photo_gives_the_same_crop(portrait, face):
@@ -38,7 +44,7 @@ def test_a_ready_made_crop_is_aligned_like_the_photo(portrait, face, tight_crop,
 def test_a_crop_without_a_face_is_still_aligned(shape):
     crop, landmarks = align_crop(np.full((*shape, 3), 77, np.uint8))
     assert (crop == 77).all()
-    np.testing.assert_allclose(eye_centres(landmarks), EYES, atol=0.01)
+    assert_in_place(landmarks)
 
 
 def test_implausible_crops_share_the_average_face():

@@ -22,6 +22,12 @@ def train(
     intensities: Intensities = None,
     angles: Angles = None,
     crops: Crops = None,
+    splits: Annotated[
+        str, typer.Option(help="Which of the set's own splits to train on, such as train,validation.")
+    ] = "train",
+    equal_priors: Annotated[
+        bool, typer.Option("--equal-priors", help="Predict as if the classes were equally common.")
+    ] = False,
     seed: Seed = 0,
     jobs: Jobs = -1,
 ) -> None:
@@ -36,7 +42,7 @@ def train(
     dataset = load_dataset(
         data, classes=classes, subject_pattern=subject_pattern, neutral=neutral, intensities=intensities, angles=angles
     )
-    recognizer.fit(dataset, crops=crops).save(output)
+    recognizer.fit(dataset, crops=crops, splits=splits, equal_priors=equal_priors).save(output)
     model = recognizer.describe()
     out.print(
         f"Saved {output}: {', '.join(model['classes'])}, from {model['n']} faces; "

@@ -16,7 +16,7 @@ from facegrove.storage import storable
 
 @storable
 class DeepForestClassifier(ProbabilisticClassifier):
-    """Scans images, then grows a cascade on the scanned features and the images' own values.
+    """Scans images, then grows a cascade on the scanned features and, with `join_images`, the images' own values.
 
     `scanner` and `cascade` default to those classes' defaults. `n_jobs` and `random_state` replace their own.
     """
@@ -26,11 +26,13 @@ class DeepForestClassifier(ProbabilisticClassifier):
         scanner: MultiGrainedScanner | None = None,
         cascade: CascadeForestClassifier | None = None,
         *,
+        join_images: bool = True,
         n_jobs: int | None = None,
         random_state: Any = None,
     ) -> None:
         self.scanner = scanner
         self.cascade = cascade
+        self.join_images = join_images
         self.n_jobs = n_jobs
         self.random_state = random_state
 
@@ -40,7 +42,7 @@ class DeepForestClassifier(ProbabilisticClassifier):
         rng = generator_from(self.random_state)
         self.scanner_ = seeded(self.scanner or MultiGrainedScanner(), rng).set_params(n_jobs=self.n_jobs)
         self.cascade_ = seeded(self.cascade or CascadeForestClassifier(), rng).set_params(n_jobs=self.n_jobs)
-        features = joined(X, self.scanner_.fit_transform(X, y, sample_weight, groups))
+        features = self._joined(X, self.scanner_.fit_transform(X, y, sample_weight, groups))
         self.classes_ = self.cascade_.fit(features, y, sample_weight, groups).classes_
         return self
 
@@ -63,4 +65,7 @@ class DeepForestClassifier(ProbabilisticClassifier):
     def _features(self, X: Any) -> np.ndarray:
         check_is_fitted(self)
         X = validate_data(self, X, reset=False, allow_nd=True, **FEATURE_CHECKS)
-        return joined(X, self.scanner_.transform(X))
+        return self._joined(X, self.scanner_.transform(X))
+
+    def _joined(self, images: np.ndarray, scanned: np.ndarray) -> np.ndarray:
+        return joined(images if self.join_images else np.empty((len(images), 0), np.uint8), scanned)

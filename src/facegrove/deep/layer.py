@@ -7,6 +7,8 @@ import numpy as np
 from sklearn.base import clone
 from sklearn.utils.validation import has_fit_parameter
 
+from facegrove.deep.blend import Blend
+from facegrove.deep.logistic import LogisticLearner
 from facegrove.forest import ForestClassifier
 from facegrove.forest.planting import Targets
 from facegrove.parallel import thread_count, thread_map
@@ -20,6 +22,10 @@ class Layer:
     learners: list[list[Any]]
     """For each learner, its fitted copies: one a fold, or a single one if it was scored out of bag."""
     n_classes: int
+    blend: Blend | None = None
+
+    def combined(self, vectors: np.ndarray) -> np.ndarray:
+        return vectors.mean(axis=1) if self.blend is None else self.blend(vectors)
 
     def class_vectors(self, X: np.ndarray, n_jobs: int | None) -> np.ndarray:
         """Shaped (rows, learners, classes)."""
@@ -33,13 +39,17 @@ class Layer:
 def fit_layer(
     learners: list[Any],
     X: np.ndarray,
+    n_votes: int,
     targets: Targets,
     folds: np.ndarray,
     out_of_bag: bool,
     rng: np.random.Generator,
     n_jobs: int | None,
 ) -> tuple[Layer, np.ndarray]:
-    """Also returns class vectors for `X`, each from learners that never saw its row's group."""
+    """Also returns class vectors for `X`, each from learners that never saw its row's group.
+
+    The last `n_votes` columns of `X` are the vectors of the layer before.
+    """
     layer = Layer([[] for _ in learners], targets.n_classes)
     vectors = np.empty((len(X), len(learners), targets.n_classes))
     tasks = [
@@ -52,10 +62,10 @@ def fit_layer(
         place, fold, learner = task
         if fold is None:
             learner.set_params(oob_score=True, n_jobs=max(1, thread_count(n_jobs) // len(tasks)))
-            _fit_rows(learner, X, targets, slice(None))
+            _fit_rows(learner, X, n_votes, targets, slice(None))
             vectors[:, place] = vars(learner).pop("oob_decision_function_")
         else:
-            _fit_rows(learner, X, targets, folds != fold)
+            _fit_rows(learner, X, n_votes, targets, folds != fold)
             vectors[folds == fold, place] = _all_classes(learner, X[folds == fold], targets.n_classes)
         return place, learner
 
@@ -70,8 +80,10 @@ def seeded(estimator: Any, rng: np.random.Generator) -> Any:
     return clone(estimator).set_params(**{name: int(rng.integers(2**31)) for name in names})
 
 
-def _fit_rows(learner: Any, X: np.ndarray, targets: Targets, rows: np.ndarray | slice) -> None:
+def _fit_rows(learner: Any, X: np.ndarray, n_votes: int, targets: Targets, rows: np.ndarray | slice) -> None:
     extras = {"groups": targets.groups[rows]} if has_fit_parameter(learner, "groups") else {}
+    if isinstance(learner, LogisticLearner):
+        extras["votes_for"] = np.arange(n_votes) % targets.n_classes
     if np.ptp(targets.weights) > 0:
         extras["sample_weight"] = targets.weights[rows]
     learner.fit(X[rows], targets.labels[rows], **extras)

@@ -1,49 +1,92 @@
-"""Logistic regression for wide tables."""
+"""Logistic regression that needs no preparation of its input, and is quick on wide tables."""
 
 from typing import Any, Self
 
 import numpy as np
 from scipy.linalg import cholesky, solve_triangular
-from scipy.special import softmax
-from sklearn.linear_model import LogisticRegression
+from scipy.optimize import Bounds, minimize
+from scipy.special import log_softmax, softmax
+from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from facegrove.deep.centring import centred, column_means
 from facegrove.forest.estimator import ProbabilisticClassifier
 from facegrove.forest.inputs import FEATURE_CHECKS, encode_targets
+from facegrove.forest.planting import Targets
 from facegrove.storage import storable
 
 
 @storable
 class LogisticLearner(ProbabilisticClassifier):
-    def __init__(self, C: float = 1.0, *, class_weight: str | dict[Any, float] | None = None) -> None:
+    """Multinomial logistic regression on standardised features, with missing values at the mean.
+
+    `C` is scikit-learn's inverse penalty times the number of features, so one value suits narrow and wide tables.
+    """
+
+    def __init__(self, C: float = 10.0, *, class_weight: str | dict[Any, float] | None = None) -> None:
         self.C = C
         self.class_weight = class_weight
 
-    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+    def fit(self, X: Any, y: Any, sample_weight: Any = None, votes_for: Any = ()) -> Self:
+        """`votes_for` names the class that each of the last columns is an earlier layer's vote for.
+
+        Such a column may only count for its own class. Free to subtract held-out votes, the regression would
+        recover from them the labels that they were trained on, and score far above chance on noise.
+        """
         X, y = validate_data(self, X, y, **FEATURE_CHECKS)
+        if not self.C > 0:
+            raise ValueError(f"C must be above 0, not {self.C}.")
         self.classes_, targets = encode_targets(y, sample_weight, None, self.class_weight)
-        Z = X.astype(np.float32)
-        self.mean_ = Z.mean(axis=0)
-        Z -= self.mean_
-        scale = np.sqrt(np.einsum("ij,ij->j", Z, Z) / len(Z))
-        scale[scale == 0] = np.inf
-        Z /= scale
-        model = LogisticRegression(C=self.C, max_iter=200, tol=1e-3)
-        if len(Z) < Z.shape[1]:
-            gram = Z @ Z.T
-            gram[np.diag_indices_from(gram)] += 1e-4 * Z.shape[1]
-            factor = cholesky(gram, lower=True)
-            model.fit(factor, targets.labels, targets.weights)
-            coef = Z.T @ solve_triangular(factor.T, model.coef_.T)
+        self.means_ = column_means(X)
+        rows = centred(X, self.means_)
+        deviations = np.sqrt(np.einsum("ij,ij->j", rows, rows, dtype=float) / len(rows))
+        scales = np.divide(X.shape[1] ** -0.5, deviations, out=np.zeros(X.shape[1]), where=deviations > 1e-30)
+        rows *= scales.astype(np.float32)
+        votes = np.asarray(votes_for)[:, None] == self.classes_
+        n_plain = X.shape[1] - len(votes)
+        if len(rows) < n_plain:
+            # The solution lies in the span of the rows, so solve in that smaller space.
+            plain = rows[:, :n_plain]
+            factor = cholesky(plain @ plain.T + 1e-3 * np.eye(len(rows), dtype=np.float32), True, check_finite=False)
+            reduced, self.intercept_ = _minimise_log_loss(np.c_[factor, rows[:, n_plain:]], votes, targets, self.C)
+            duals = solve_triangular(factor.T, reduced[: len(rows)], check_finite=False)
+            coefficients = np.r_[plain.T @ duals, reduced[len(rows) :]]
         else:
-            coef = model.fit(Z, targets.labels, targets.weights).coef_.T
-        intercept = model.intercept_
-        if targets.n_classes == 2:
-            coef, intercept = np.hstack([0 * coef, coef]), np.r_[0, intercept]
-        self.coef_, self.intercept_ = coef / scale[:, None], intercept
+            coefficients, self.intercept_ = _minimise_log_loss(rows, votes, targets, self.C)
+        self.coefficients_ = (coefficients * scales[:, None]).astype(np.float32)
         return self
 
     def predict_proba(self, X: Any) -> np.ndarray:
         check_is_fitted(self)
         X = validate_data(self, X, reset=False, **FEATURE_CHECKS)
-        return softmax(((X - self.mean_) @ self.coef_ + self.intercept_).astype(float), axis=1)
+        return softmax(centred(X, self.means_) @ self.coefficients_ + self.intercept_, axis=1)
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = True
+        return tags
+
+
+def _minimise_log_loss(
+    rows: np.ndarray, votes: np.ndarray, targets: Targets, C: float
+) -> tuple[np.ndarray, np.ndarray]:
+    """scikit-learn's solver finds the same optimum, but at this size its overhead outweighs a layer's forests."""
+    truth, weights = np.eye(targets.n_classes)[:, targets.labels], targets.weights / targets.weights.sum()
+    penalty, step = 1 / (C * targets.weights.sum()), 8.0  # The step puts coefficients on the intercept's scale.
+
+    def loss(parameters: np.ndarray) -> tuple[float, np.ndarray]:
+        table = parameters.reshape(targets.n_classes, -1)
+        coefficients, intercept = step * table[:, :-1], table[:, -1:]
+        log_shares = log_softmax(coefficients.astype(np.float32) @ rows.T + intercept, axis=0)
+        errors = weights * (np.exp(log_shares) - truth)
+        gradient = np.c_[step * (errors.astype(np.float32) @ rows + penalty * coefficients), errors.sum(axis=1)]
+        return penalty * np.sum(coefficients**2) / 2 - np.sum(weights * truth * log_shares), gradient.ravel()
+
+    start = np.zeros(targets.n_classes * (rows.shape[1] + 1))
+    highest = np.full((targets.n_classes, rows.shape[1] + 1), np.inf)
+    lowest, last = -highest, slice(rows.shape[1] - len(votes), -1)
+    lowest[:, last], highest[:, last] = 0, np.where(votes.T, np.inf, 0)
+    bounds = Bounds(lowest.ravel(), highest.ravel()) if len(votes) else None
+    found = minimize(loss, start, jac=True, method="L-BFGS-B", bounds=bounds, options={"ftol": 1e-5, "maxiter": 500})
+    table = found.x.reshape(targets.n_classes, -1)
+    return (step * table[:, :-1].T).astype(np.float32), table[:, -1]

@@ -4,20 +4,30 @@ import numpy as np
 
 from facegrove.forest.table import Table, table_of
 
+_PATCHES_AT_ONCE = 16_384
+
 
 def window_grid(image_shape: tuple[int, ...], size: int, stride: int) -> tuple[np.ndarray, np.ndarray]:
-    """Flat offsets into one (height, width, channels) image: of each window's corner, and of a window's values."""
+    """Flat offsets into one (height, width, channels) image: of each window's corner, and of a window's values.
+
+    A window is square, but no larger than the image's shorter side in that direction.
+    """
     offsets = np.arange(np.prod(image_shape)).reshape(image_shape)
     height, width = image_shape[:2]
-    if not 1 <= size <= min(height, width):
+    if not 1 <= size <= max(height, width):
         raise ValueError(f"A window of size {size} does not fit in images of {height}×{width}.")
-    corners = offsets[: height - size + 1 : stride, : width - size + 1 : stride, 0]
+    corners = offsets[: max(height - size, 0) + 1 : stride, : max(width - size, 0) + 1 : stride, 0]
     return corners, offsets[:size, :size].reshape(-1)
 
 
 def patches_of(images: np.ndarray, size: int, stride: int) -> Table:
     corners, values = window_grid(images.shape[1:], size, stride)
     return table_of(images, corners.reshape(-1), values)
+
+
+def images_at_once(image_shape: tuple[int, ...], stride: int) -> int:
+    """How many images to scan in one task, so that their unpooled vectors stay in the cache."""
+    return min(256, max(1, _PATCHES_AT_ONCE * stride**2 // (image_shape[0] * image_shape[1])))
 
 
 def pooled(vectors: np.ndarray, size: int) -> np.ndarray:

@@ -89,7 +89,7 @@ def make_plan(
     protocol, notes = choose_protocol(data if isinstance(data, Dataset) else data.dataset, protocol, folds)
     faces = prepare_dataset(data, crops=crops, n_jobs=n_jobs) if isinstance(data, Dataset) else data
     check_two_classes(faces)
-    duplicates = duplicate_groups(faces)
+    duplicates = duplicate_groups(faces, n_jobs)
     groups = leak_groups(faces.subjects, duplicates)
     wanted = folds or DEFAULT_FOLDS
     all_folds = [

@@ -34,7 +34,7 @@ class FoldScore:
     """Each baseline's predicted labels."""
 
 
-@single_threaded_blas()
+@single_threaded_blas
 def score_fold(inputs: Inputs, fold: Fold, recipe: Recipe, baselines: Sequence[str], n_jobs: int) -> FoldScore:
     labels = inputs.labels[fold.train]
     start = perf_counter()

@@ -18,7 +18,7 @@ def score_model(dataset: Dataset, recognizer: Recognizer, seed: int, crops: bool
     scored, notes = _scorable_part(dataset, recognizer.classes_)
     faces = prepare_dataset(scored, crops=crops, n_jobs=n_jobs)
     check_two_classes(faces)
-    groups = leak_groups(faces.subjects, duplicate_groups(faces))
+    groups = leak_groups(faces.subjects, duplicate_groups(faces, n_jobs))
     fold = Fold("test", seed, train=np.arange(0), test=np.arange(len(faces.dataset)))
     plan = announced(Plan(faces, "model", [fold], groups, None, notes + scarce_classes(faces, groups)))
 

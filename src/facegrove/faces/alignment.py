@@ -1,4 +1,4 @@
-"""Cutting faces out so that the eyes always lie at the same two points."""
+"""Cutting faces out at one size, with the eyes level about one point."""
 
 import math
 from functools import cache
@@ -13,9 +13,9 @@ from facegrove.faces.squares import Square, direction
 
 CROP_SIZE = 128
 
-# Both are in eye distances.
-_CROP_SIDE = 2.15
-_CENTRE_BELOW_EYES = 0.45
+# Both are in radii of the landmarks. The distance between the eyes is a poorer measure: it shrinks as a head turns.
+_CROP_SIDE = 3.08
+_CENTRE_BELOW_EYES = 0.7
 
 _FACE_SHARE_OF_CROP = 0.9
 _MIN_CROP_LOGIT = -3.0
@@ -55,9 +55,10 @@ def _average_face() -> np.ndarray:
 def crop_square(landmarks: np.ndarray) -> Square:
     """The part of the picture that a face's crop shows."""
     left_eye, right_eye = eye_centres(landmarks).astype(float)
-    across = right_eye - left_eye
-    x, y = (left_eye + right_eye) / 2 + _CENTRE_BELOW_EYES * np.array([-across[1], across[0]])
-    return Square(x, y, _CROP_SIDE * math.hypot(*across), direction(left_eye, right_eye))
+    radius = math.sqrt(landmarks.var(axis=0, dtype=float).sum())
+    angle = direction(left_eye, right_eye)
+    x, y = (left_eye + right_eye) / 2 + _CENTRE_BELOW_EYES * radius * np.array([-math.sin(angle), math.cos(angle)])
+    return Square(x, y, _CROP_SIDE * radius, angle)
 
 
 def _align(image: np.ndarray, landmarks: np.ndarray) -> AlignedFace:

@@ -1,0 +1,55 @@
+"""Weighting and calibrating a layer's learners, from their held-out class vectors."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.optimize import minimize
+from scipy.special import log_softmax, softmax
+
+from facegrove.forest.planting import Targets
+from facegrove.storage import storable
+
+_FLOOR = 0.01  # A forest's vote of zero is not certainty.
+# Gaussian priors, which matter only on small sets: that the powers are alike, moderate, and the biases small.
+_EVENNESS, _MODERATION, _NEUTRALITY = 2.0, 0.1, 1.0
+
+
+@storable
+@dataclass
+class Blend:
+    """The product of the learners' probabilities, each raised to its power, with a bias for each class."""
+
+    powers: np.ndarray
+    biases: np.ndarray
+
+    def __call__(self, vectors: np.ndarray) -> np.ndarray:
+        return softmax(self.powers @ np.log(vectors + _FLOOR) + self.biases, axis=1)
+
+
+def blend_held_out(vectors: np.ndarray, targets: Targets, folds: np.ndarray) -> np.ndarray:
+    """Each fold's probabilities under a blend fitted to the others, so that a score of them is not flattered."""
+    probabilities = np.empty_like(vectors[:, 0])
+    for fold in np.unique(folds):
+        probabilities[folds == fold] = fit_blend(vectors, targets, folds != fold)(vectors[folds == fold])
+    return probabilities
+
+
+def fit_blend(vectors: np.ndarray, targets: Targets, rows: np.ndarray | slice = slice(None)) -> Blend:
+    """Minimise the log loss of (rows, learners, classes) vectors. A learner that adds nothing gets a power of 0."""
+    logs, truth = np.log(vectors[rows] + _FLOOR), np.eye(targets.n_classes)[targets.labels[rows]]
+    n_learners, weights = logs.shape[1], (targets.weights / targets.weights.mean())[rows, None]
+
+    def loss(parameters: np.ndarray) -> tuple[float, np.ndarray]:
+        powers, biases = parameters[:n_learners], parameters[n_learners:]
+        log_shares = log_softmax(powers @ logs + biases, axis=1)
+        errors = weights * (np.exp(log_shares) - truth)
+        pull = np.r_[
+            _EVENNESS * n_learners * (powers - powers.mean()) + _MODERATION * powers.sum(), _NEUTRALITY * biases
+        ]
+        gradient = np.r_[np.einsum("nlk,nk->l", logs, errors), errors.sum(axis=0)]
+        return pull @ parameters / 2 - np.sum(weights * truth * log_shares), gradient + pull
+
+    start = np.r_[np.full(n_learners, 1 / n_learners), np.zeros(targets.n_classes)]
+    bounds = [(0, None)] * n_learners + [(None, None)] * targets.n_classes
+    best = minimize(loss, start, jac=True, method="L-BFGS-B", bounds=bounds).x
+    return Blend(best[:n_learners], best[n_learners:])

@@ -1,0 +1,22 @@
+import numpy as np
+import pytest
+from sklearn.datasets import make_classification
+from sklearn.linear_model import LogisticRegression
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+
+from facegrove.deep.logistic import LogisticLearner
+
+
+@pytest.mark.parametrize("n_features", [10, 300])
+def test_it_matches_scikit_learn(n_features):
+    X, y = make_classification(200, n_features, n_informative=6, n_classes=3, weights=[0.6, 0.3], random_state=0)
+    ours = LogisticLearner(10, class_weight="balanced").fit(X[:100], y[:100])
+    peer = make_pipeline(StandardScaler(), LogisticRegression(C=10 / n_features, class_weight="balanced", tol=1e-8))
+    np.testing.assert_allclose(ours.predict_proba(X), peer.fit(X[:100], y[:100]).predict_proba(X), atol=0.02)
+
+
+def test_constant_and_missing_values_carry_no_weight():
+    X = np.array([[0, 5, np.nan], [1, 5, np.nan], [np.nan, 5, np.nan], [4, 5, np.nan], [5, 5, np.nan]])
+    learner = LogisticLearner().fit(X, [0, 0, 0, 1, 1])
+    assert learner.predict([[0, -99, 7], [5, 99, np.nan]]).tolist() == [0, 1]

@@ -1,0 +1,68 @@
+import tracemalloc
+
+import numpy as np
+import pytest
+from forest import reference
+from numpy.lib.stride_tricks import sliding_window_view
+
+from facegrove import MultiGrainedScanner
+
+
+@pytest.mark.parametrize("dtype", [np.uint8, np.float32])
+def test_scanning_in_place_equals_classifying_copied_patches(dtype):
+    rng = np.random.default_rng(0)
+    images, y = rng.uniform(0, 255, (12, 9, 7, 2)).astype(dtype), np.arange(12) % 3
+    scanner = MultiGrainedScanner((3,), kinds=("random",), n_estimators=3, min_samples_leaf=2, random_state=0)
+    scanned = scanner.fit(images, y).transform(images)
+    patches = sliding_window_view(images, (3, 3, 2), (1, 2, 3))[:, ::2, ::2].reshape(-1, 18)
+    vectors = reference.shares(reference.tree_votes(scanner.windows_[0].trees, patches).sum(axis=0)).reshape(
+        12, 4, 3, 3
+    )
+    pools = [vectors[:, row : row + 2, column : column + 2].mean(axis=(1, 2)) for row in (0, 2) for column in (0, 2)]
+    np.testing.assert_allclose(scanned, np.hstack(pools), atol=1e-6)
+
+
+@pytest.mark.parametrize("kind", ["random", "completely_random", "linear"])
+def test_an_image_s_vectors_ignore_the_labels_of_its_own_group(kind):
+    rng = np.random.default_rng(0)
+    images = np.repeat(rng.integers(0, 256, (100, 8, 8), np.uint8), 3, axis=0)
+    y, groups = np.repeat(rng.integers(0, 2, 100), 3), np.arange(300) // 3
+    scanner = MultiGrainedScanner((6,), kinds=(kind,), min_samples_leaf=1, random_state=0)
+
+    def accuracy(scanned):
+        return np.mean(scanned.reshape(300, -1, 2).mean(axis=1).argmax(axis=1) == y)
+
+    assert accuracy(scanner.fit_transform(images, y, groups=groups)) < 0.62
+    assert accuracy(scanner.transform(images)) > 0.75
+
+
+def test_patches_are_never_copied_into_one_matrix():
+    images, y = np.random.default_rng(0).integers(0, 256, (100, 48, 48), np.uint8), np.arange(100) % 2
+    scanner = MultiGrainedScanner((24,), stride=1, n_estimators=2)
+    scanner.fit(images[:4], y[:4])
+    tracemalloc.start()
+    scanner.fit_transform(images, y)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 100 * 25**2 * 24**2 / 4
+
+
+def test_linear_windows_share_out_components_and_drop_local_scores_on_large_sets():
+    images, y = np.random.default_rng(0).normal(size=(320, 4, 8)), np.arange(320) % 3
+    scanner = MultiGrainedScanner((4, 8), stride=4, kinds=("linear",), max_components=100)
+    assert scanner.fit_transform(images, y).shape[1] == 2 * (3 + 5) + (3 + 10)
+    assert scanner.set_params(local_scores_until=319).fit_transform(images, y).shape[1] == 2 * 5 + (3 + 10)
+
+
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [({"window_sizes": (9,)}, "does not fit"), ({"stride": 0}, "stride"), ({"kinds": ("deep",)}, "kinds must be")],
+)
+def test_bad_settings_are_named(settings, message):
+    with pytest.raises(ValueError, match=message):
+        MultiGrainedScanner(**settings).fit(np.zeros((4, 8, 8)), [0, 1, 0, 1])
+
+
+def test_images_of_another_size_are_refused():
+    with pytest.raises(ValueError, match="fitted on images of"):
+        MultiGrainedScanner().fit(np.zeros((4, 8, 8)), [0, 1, 0, 1]).transform(np.zeros((1, 8, 6)))

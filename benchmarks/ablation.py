@@ -1,0 +1,89 @@
+"""What each part of the default recipe adds: accuracy with that one part taken away.
+
+uv run benchmarks/ablation.py CKPLUS FER2013
+
+CK+ is scored in 10 subject folds under 3 seeds. FER2013 is scored on its validation set, after training on
+5 random samples of 300 images, 3 of 1,000, and all of its training set.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+from common import THREADS, ckplus_faces, parser_for
+from sklearn.base import clone
+
+from facegrove import load_dataset
+from facegrove.datasets.duplicates import duplicate_groups
+from facegrove.datasets.prepared import prepare_dataset
+from facegrove.datasets.splits import within_splits
+from facegrove.evaluation.baselines import BASELINES, hog_features
+from facegrove.evaluation.plan import make_plan
+from facegrove.faces.channels import Orientations
+from facegrove.recipes import DEFAULT
+
+LEARNERS = DEFAULT.model.cascade.learners
+VARIANTS = {
+    "The default recipe": DEFAULT,
+    "One layer only": DEFAULT.with_settings(cascade__max_layers=1),
+    "A plain mean of the learners": DEFAULT.with_settings(cascade__calibrated=False),
+    "No class balance": DEFAULT.with_settings(
+        cascade__learners=[clone(learner).set_params(class_weight=None) for learner in LEARNERS]
+    ),
+    "No forests": DEFAULT.with_settings(cascade__learners=LEARNERS[2:]),
+    "No logistic regression": DEFAULT.with_settings(cascade__learners=LEARNERS[:2]),
+    "No principal components": DEFAULT.with_settings(scanner__max_components=0, scanner__local_scores_until=None),
+    "Only the whole-face window": DEFAULT.with_settings(scanner__window_sizes=(27,)),
+    "No line channels": replace(DEFAULT, channels=Orientations(lines=False)),
+    "No mirroring": replace(DEFAULT, channels=Orientations(folded=False)),
+}
+
+
+def trials(ckplus, fer2013):
+    """For each column: the faces, their groups, and pairs of training and test rows."""
+    plan = make_plan(ckplus_faces(ckplus), protocol="subject", folds=10, repeats=3, seed=0, crops=None, n_jobs=THREADS)
+    columns = {"CK+": (plan.faces, plan.groups, [(fold.train, fold.test) for fold in plan.folds])}
+    faces = prepare_dataset(within_splits(load_dataset(fer2013), "train,validation"), n_jobs=THREADS)
+    is_train = np.array([sample.split == "train" for sample in faces.dataset.samples])
+    train, validation, groups = np.flatnonzero(is_train), np.flatnonzero(~is_train), duplicate_groups(faces, THREADS)
+    rng = np.random.default_rng(0)
+    for size, repeats in (300, 5), (1000, 3), (len(train), 1):
+        splits = [(rng.choice(train, size, replace=False), validation) for _ in range(repeats)]
+        columns[f"FER2013, {size:,}"] = faces, groups, splits
+    return columns
+
+
+def print_row(title, columns, read, fit):
+    features = {faces: read(faces) for faces in {faces for faces, _, _ in columns.values()}}
+    accuracies = []
+    for faces, groups, splits in columns.values():
+        X, y = features[faces], faces.labels
+        hits = [fit(X[a], y[a], groups[a], seed).predict(X[b]) == y[b] for seed, (a, b) in enumerate(splits)]
+        accuracies.append(f"{100 * np.concatenate(hits).mean():.1f}")
+    print("|", " | ".join([title, *accuracies]), "|", flush=True)
+
+
+def channels_of(recipe):
+    return lambda faces: recipe.features(faces.crops, faces.landmarks, THREADS)
+
+
+def fitter(recipe):
+    return lambda X, y, groups, seed: recipe.build(seed, THREADS).fit(X, y, groups=groups)
+
+
+def baseline_fitter(name):
+    return lambda X, y, groups, seed: BASELINES[name].build(len(y), seed, THREADS).fit(X, y)
+
+
+if __name__ == "__main__":
+    options = parser_for(__doc__, "ckplus", "fer2013").parse_args()
+    columns = trials(options.ckplus, options.fer2013)
+    print("| |", " | ".join(columns), "|")
+    for title, recipe in VARIANTS.items():
+        print_row(title, columns, channels_of(recipe), fitter(recipe))
+    print_row(
+        "Logistic regression on the channels",
+        columns,
+        lambda faces: DEFAULT.flat_features(channels_of(DEFAULT)(faces)),
+        baseline_fitter("logistic"),
+    )
+    print_row("HOG with a linear SVM", columns, lambda faces: hog_features(faces.crops), baseline_fitter("hog_svm"))

@@ -33,6 +33,12 @@ def test_few_values_each_get_a_bin(values):
     assert np.all(np.diff(binned(values).bins[:, 0].astype(int)) > 0)
 
 
+def test_every_cell_of_a_table_of_many_tiles_is_binned():
+    X = np.random.default_rng(0).normal(size=(2100, 70)).astype(np.float32)
+    result = Binned(X, np.random.default_rng(0), 2)
+    np.testing.assert_array_equal(result.bins.T, list(map(np.searchsorted, result.edges, X.T)))
+
+
 def test_rare_values_that_the_sample_misses_are_still_told_apart():
     X = np.zeros((20_000, 600), np.float32)
     X[np.arange(600), np.arange(600)] = np.resize([1, -1], 600)

@@ -11,9 +11,10 @@ from facegrove.forest.voting import class_vectors, tree_outputs
 
 @pytest.mark.parametrize("dtype", [np.uint8, np.float32])
 @pytest.mark.parametrize(("n_trees", "n_rows"), [(1, 1), (3, 700), (40, 30)])
-def test_probabilities_match_a_plain_walk(dtype, n_trees, n_rows):
+@pytest.mark.parametrize("n_features", [9, 300])
+def test_probabilities_match_a_plain_walk(dtype, n_trees, n_rows, n_features):
     rng = np.random.default_rng(0)
-    X, new = (rng.uniform(0, 255, (n, 9)).astype(dtype) for n in (200, n_rows))
+    X, new = (rng.uniform(0, 255, (n, n_features)).astype(dtype) for n in (200, n_rows))
     forest = ForestClassifier(n_trees, min_samples_leaf=2, n_jobs=2, random_state=0).fit(X, rng.integers(0, 3, 200))
     expected = reference.shares(reference.tree_votes(forest.trees_, new).sum(axis=0))
     np.testing.assert_allclose(forest.predict_proba(new), expected)

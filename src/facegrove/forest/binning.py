@@ -5,14 +5,15 @@ import numpy as np
 from facegrove.forest.compiling import inlined, kernel
 from facegrove.forest.table import aligned_empty, read_only
 from facegrove.forest.trees import Trees
-from facegrove.forest.vectors import count, load
+from facegrove.forest.vectors import count, load, prefetch
 from facegrove.parallel import run_in_slices
 
 N_BINS = 256
 _GROUP = 16
 _SAMPLED_ROWS = 2048
 _SAMPLED_VALUES = 1 << 20
-_COLUMNS_IN_CACHE = 32
+_TILE_ROWS, _TILE_COLUMNS = 1024, 32
+_ROWS_AHEAD = 16
 
 
 @inlined
@@ -51,14 +52,27 @@ def _place_edges(sorted_columns: np.ndarray, edges: np.ndarray) -> None:
 
 
 @kernel
-def _find_bins(X: np.ndarray, edges: np.ndarray, group_edges: np.ndarray, bins: np.ndarray) -> None:
-    """Count the edges below each value: first whole groups of edges, then within the next group."""
-    for first in range(0, X.shape[1], _COLUMNS_IN_CACHE):
-        for row in range(len(X)):
-            for column in range(np.uint64(first), np.uint64(min(first + _COLUMNS_IN_CACHE, X.shape[1]))):
-                value, index = X[row, column], np.int64(column)
-                passed = _GROUP * count(load(group_edges, index * _GROUP, _GROUP) < value)
-                bins[row, column] = passed + count(load(edges, index * N_BINS + passed, _GROUP) < value)
+def _find_bins(
+    X: np.ndarray, edges: np.ndarray, group_edges: np.ndarray, first_tile: int, stop_tile: int, bins: np.ndarray
+) -> None:
+    """Count the edges below each value: first whole groups of edges, then within the next group.
+
+    The table is taken a tile at a time, so that the edges of a tile's columns stay in the cache.
+    """
+    n_rows, n_columns = X.shape
+    for tile in range(first_tile, stop_tile):
+        down, across = divmod(tile, -(-n_columns // _TILE_COLUMNS))
+        first, stop = across * _TILE_COLUMNS, min((across + 1) * _TILE_COLUMNS, n_columns)
+        for row in range(down * _TILE_ROWS, min((down + 1) * _TILE_ROWS, n_rows)):
+            ahead = (row + _ROWS_AHEAD) * n_columns + stop - 1
+            prefetch(X, ahead - _TILE_COLUMNS // 2)
+            prefetch(X, ahead)
+            prefetch(bins, ahead)
+            for column in range(first, stop):
+                place = np.uint64(row), np.uint64(column)
+                value = X[place]
+                passed = _GROUP * count(load(group_edges, column * _GROUP, _GROUP) < value)
+                bins[place] = passed + count(load(edges, column * N_BINS + passed, _GROUP) < value)
 
 
 @kernel
@@ -86,9 +100,12 @@ def find_edges(X: np.ndarray, rng: np.random.Generator, n_jobs: int | None) -> n
 def to_bins(X: np.ndarray, edges: np.ndarray, n_jobs: int | None) -> np.ndarray:
     group_edges = np.ascontiguousarray(edges[:, _GROUP - 1 :: _GROUP])
     bins = np.empty(X.shape, np.uint8)
-    run_in_slices(
-        lambda rows: _find_bins(read_only(X[rows]), edges, group_edges, bins[rows]), len(X), 2 * X.shape[1], n_jobs
-    )
+    n_tiles = -(-len(X) // _TILE_ROWS) * -(-X.shape[1] // _TILE_COLUMNS)
+
+    def find(tiles: slice) -> None:
+        _find_bins(read_only(X), edges, group_edges, tiles.start, tiles.stop, bins)
+
+    run_in_slices(find, n_tiles, X.size // n_tiles, n_jobs)
     return bins
 
 

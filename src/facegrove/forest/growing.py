@@ -4,10 +4,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from facegrove.forest.compiling import inlined, kernel
+from facegrove.forest.compiling import inlined, kernel, spliced
 from facegrove.forest.impurity import LANES, SAMPLE, tally_classes, tally_values
 from facegrove.forest.randomness import random_below
-from facegrove.forest.splitting import RANDOM, Node, Rules, Scratch, find_split
+from facegrove.forest.splitting import LOOK_AHEAD, RANDOM, Node, Rules, Scratch, find_split
 from facegrove.forest.table import Table
 from facegrove.forest.trees import NODE
 from facegrove.forest.vectors import prefetch
@@ -51,7 +51,7 @@ def make_plot(
     mixes_shape = (n_trees * min(most_leaves, n_samples // 2), n_classes) if n_classes else (n_trees * most_leaves, 1)
     return Plot(
         draws=np.empty(n_groups, np.int32),
-        samples=np.empty(n_samples, SAMPLE),
+        samples=np.empty(n_samples + LOOK_AHEAD, SAMPLE),
         spill=np.empty(n_samples, SAMPLE),
         spans=np.empty(2 * most_leaves, _SPAN),
         nodes=np.empty(n_trees * 2 * most_leaves, NODE),
@@ -119,7 +119,7 @@ def _write_mix(node: Node, runs: np.ndarray, mix: np.ndarray) -> None:
         mix[int(node.samples[runs[run]["stop"] - 1]["target"])] = runs[run]["weight"] / node.weight
 
 
-@inlined
+@spliced
 def _grow_tree(
     table: Table, n_samples: int, rules: Rules, plot: Plot, scratch: Scratch, nodes: np.ndarray, mixes: np.ndarray
 ) -> tuple[int, int]:

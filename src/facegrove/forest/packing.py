@@ -5,6 +5,7 @@ import numpy as np
 from facegrove.forest.compiling import kernel
 from facegrove.forest.impurity import LANES
 from facegrove.forest.table import CACHE_LINE, Table, aligned_empty, read_only
+from facegrove.forest.vectors import prefetch
 from facegrove.parallel import run_in_slices
 
 
@@ -13,6 +14,9 @@ def _copy_rows(source: Table, sources: np.ndarray, start: int, stop: int, packed
     for row in range(start, stop):
         offset = row * source.row_stride + source.patches[0]
         for block in range(len(packed)):
+            # The shuffled reads and scattered writes follow no pattern that the CPU would fetch ahead by itself.
+            prefetch(source.values, offset + 2 * source.row_stride + block * CACHE_LINE)
+            prefetch(packed, (block * source.n_rows + row + 2) * CACHE_LINE)
             for lane in range(CACHE_LINE):
                 packed[block, row, lane] = source.values[np.uint64(offset + sources[block, lane])]
 

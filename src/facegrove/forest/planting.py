@@ -95,7 +95,9 @@ def _units(targets: Targets) -> tuple[float, float]:
 
 
 def _population(values: np.ndarray, targets: Targets, design: Design, n_patches: int) -> Population:
-    rows = np.argsort(values, kind="stable")
+    # NumPy sorts small integers in linear time.
+    keys = targets.labels.astype(np.min_scalar_type(targets.n_classes)) if targets.n_classes else values
+    rows = np.argsort(keys, kind="stable")
     weights = (targets.weights / targets.weights.mean()).astype(np.float32)
     return Population(
         rows,

@@ -8,17 +8,20 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from facegrove.forest.compiling import inlined
+from facegrove.forest.compiling import inlined, spliced
 from facegrove.forest.impurity import CANDIDATES, LANES, THRESHOLDS, Tally, gains_at, make_tally
 from facegrove.forest.randomness import random_below
 from facegrove.forest.table import Table, aligned_empty
-from facegrove.forest.vectors import argmax, full_like, load, store, where
+from facegrove.forest.vectors import argmax, full_like, load, prefetch, store, where
 
 RANDOM, EXTRA, COMPLETELY_RANDOM = range(3)
 NO_SPLIT = np.float32(-1)
+# Rows are fetched this many samples ahead, even past a node's end: the samples there are mostly the next node's.
+LOOK_AHEAD = 24
 
 _COUNTING = np.arange(CANDIDATES, dtype=np.float32)
-_N_FRACTIONS = 1024
+# Numba would compile `random_below` again for each plain constant.
+_N_SALTS, _N_FRACTIONS = np.int64(CANDIDATES), np.int64(1024)
 _FRACTIONS = ((np.random.RandomState(0).permutation(_N_FRACTIONS + LANES) + 0.5) / (_N_FRACTIONS + LANES)).astype("f4")
 
 
@@ -88,8 +91,9 @@ def _fill_tile(table: Table, samples: np.ndarray, first: int, lanes: int, rules:
         order[place], order[other] = order[other], order[place]
         scratch.lane_offsets[lane] = table.columns[order[place]]
     for i in range(len(samples)):
-        offset = samples[i]["offset"]
+        offset, coming = samples[i]["offset"], samples[i + LOOK_AHEAD]["offset"]
         for lane in range(lanes):
+            prefetch(table.values, coming + scratch.lane_offsets[lane])
             tile[np.uint64(i * LANES + lane)] = table.values[np.uint64(offset + scratch.lane_offsets[lane])]
 
 
@@ -110,7 +114,7 @@ def _best_of(thresholds: Any, usable: Any, node: Node, rules: Rules, scratch: Sc
     else:
         gains = gains_at(thresholds, scratch.tile, node.samples, node.n_runs, node.weight, scratch.tally)
     gains = _leaving_enough(gains, thresholds, node, rules, scratch.tile)
-    candidate, gain = argmax(where(usable, gains, NO_SPLIT), random_below(scratch.random_state, CANDIDATES))
+    candidate, gain = argmax(where(usable, gains, NO_SPLIT), random_below(scratch.random_state, _N_SALTS))
     store(scratch.thresholds, 0, thresholds)
     return candidate % LANES, int(scratch.thresholds[candidate]), gain
 
@@ -137,7 +141,7 @@ def _best_in_tile(node: Node, lanes: int, rules: Rules, scratch: Scratch) -> tup
     return _best_of(load(scratch.thresholds, 0, CANDIDATES), usable, node, rules, scratch)
 
 
-@inlined
+@spliced
 def _screen(table: Table, node: Node, origin: int, rules: Rules, scratch: Scratch) -> tuple[int, int]:
     """The best of `max_features` random columns and a threshold. Tries on until one splits; -1 if none does."""
     n_columns = len(table.columns)
@@ -158,13 +162,24 @@ def _screen(table: Table, node: Node, origin: int, rules: Rules, scratch: Scratc
     return column, threshold
 
 
-@inlined
+@spliced
 def _refine(node: Node, rough: int, rules: Rules, scratch: Scratch) -> int:
     """The best threshold near `rough`, for the one feature that fills every lane of the tile."""
     low, high = _value_range(scratch.tile, len(node.samples))
     lowest = max(low, min(high - CANDIDATES, rough - CANDIDATES // 2))
-    thresholds = lowest + load(_COUNTING, 0, CANDIDATES)
-    return _best_of(thresholds, thresholds < high, node, rules, scratch)[1]
+    thresholds = min(lowest + load(_COUNTING, 0, CANDIDATES), high - 1)
+    return _best_of(thresholds, low < high, node, rules, scratch)[1]
+
+
+@inlined
+def _part_pair(table: Table, samples: np.ndarray, origin: int, rules: Rules, scratch: Scratch) -> tuple[int, int]:
+    """A random column and threshold between two samples, or -1 if they agree there. No other could gain more."""
+    column = origin + random_below(scratch.random_state, LANES if rules.packed else len(table.columns))
+    first: Any = np.int64(table.values[samples[0]["offset"] + table.columns[column]])
+    second: Any = np.int64(table.values[samples[1]["offset"] + table.columns[column]])
+    scratch.tile[0], scratch.tile[LANES] = first, second
+    threshold = min(first, second) + random_below(scratch.random_state, abs(first - second))
+    return column if first != second else -1, threshold
 
 
 @inlined
@@ -173,6 +188,10 @@ def find_split(table: Table, node: Node, origin: int, rules: Rules, scratch: Scr
 
     Leaves the column's values in the first lane of the tile. A packed table is read from column `origin` on.
     """
+    if len(node.samples) == 2 and rules.min_weight_leaf == 0:
+        column, threshold = _part_pair(table, node.samples, origin, rules, scratch)
+        if column >= 0:
+            return column, threshold
     column, threshold = _screen(table, node, origin, rules, scratch)
     if column < 0:
         return -1, 0

@@ -97,11 +97,15 @@ def full_like(typing_context: Any, vector: Any, fill: Any) -> Any:
     return vector(vector, fill), emit
 
 
-def _address(context: Any, builder: Any, signature: Any, values: Any, lanes: int) -> Any:
-    """A pointer to `lanes` items, from arguments that begin with an array and a flat index."""
+def _item(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    """A pointer to one item, from arguments that begin with an array and a flat index."""
     array = context.make_array(signature.args[0])(context, builder, values[0])
-    start = builder.gep(array.data, [context.cast(builder, values[1], signature.args[1], types.intp)])
-    return builder.bitcast(start, ir.VectorType(context.get_data_type(signature.args[0].dtype), lanes).as_pointer())
+    return builder.gep(array.data, [context.cast(builder, values[1], signature.args[1], types.intp)])
+
+
+def _address(context: Any, builder: Any, signature: Any, values: Any, lanes: int) -> Any:
+    vector = ir.VectorType(context.get_data_type(signature.args[0].dtype), lanes)
+    return builder.bitcast(_item(context, builder, signature, values), vector.as_pointer())
 
 
 @_intrinsic
@@ -133,7 +137,7 @@ def store(typing_context: Any, array: Any, start: Any, vector: Any) -> Any:
 @_intrinsic
 def prefetch(typing_context: Any, array: Any, start: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        address = builder.bitcast(_address(context, builder, signature, values, 1), cgutils.voidptr_t)
+        address = builder.bitcast(_item(context, builder, signature, values), cgutils.voidptr_t)
         for_reading, keep_close, is_data = _INT(0), _INT(3), _INT(1)
         _call(builder, "llvm.prefetch.p0", ir.VoidType(), address, for_reading, keep_close, is_data)
 

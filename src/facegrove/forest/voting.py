@@ -4,14 +4,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from facegrove.forest.compiling import inlined, kernel
+from facegrove.forest.compiling import kernel, spliced
 from facegrove.forest.table import Table, read_only
 from facegrove.forest.trees import Trees
+from facegrove.forest.vectors import prefetch
 from facegrove.parallel import run_in_slices
 
-_WALK = np.dtype([("offset", np.int64), ("node", np.uint32), ("sample", np.uint32)], align=True)
 _WALKS_AT_ONCE = 1024
+_STEPS_AT_ONCE = 4
 _WALK_COST = 8
+_CACHED_ROW_BYTES = 256
 
 
 class Bags(NamedTuple):
@@ -24,24 +26,40 @@ class Bags(NamedTuple):
 _NO_BAGS = Bags(np.empty((0, 0), bool), np.empty(0, np.int64))
 
 
-@inlined
-def _walk_to_leaves(table: Table, nodes: np.ndarray, walks: np.ndarray, unfinished: np.ndarray) -> None:
-    """Step all walks a level at a time. Nothing branches on the data, and the CPU overlaps their cache misses."""
-    n_unfinished = len(walks)
-    for i in range(n_unfinished):
-        unfinished[i] = i
+class _Walks(NamedTuple):
+    """A batch of samples, each on its way down one tree."""
+
+    offsets: np.ndarray
+    places: np.ndarray
+    numbers: np.ndarray
+    """Which walk each of the unfinished ones is. The rest are by that number."""
+    leaves: np.ndarray
+    ballots: np.ndarray
+    first_mixes: np.ndarray
+
+
+@spliced
+def _walk_to_leaves(table: Table, nodes: np.ndarray, walks: _Walks, n_unfinished: int) -> None:
+    """Step all walks a level at a time. Nothing branches on the data, and their cache misses overlap."""
+    offsets, places, numbers = walks.offsets, walks.places, walks.numbers
+    rows_miss_cache = len(table.patches) == 1 and table.row_stride * table.values.itemsize > _CACHED_ROW_BYTES
     while n_unfinished:
-        n_kept = 0
+        for _ in range(_STEPS_AT_ONCE):
+            if rows_miss_cache:
+                for i in range(n_unfinished):
+                    prefetch(table.values, offsets[i] + table.columns[nodes[places[i]]["feature"]])
+            for i in range(n_unfinished):
+                node = nodes[places[i]]
+                value = table.values[np.uint64(offsets[i] + table.columns[node["feature"]])]
+                places[i] += max(node["jump"], 0) + (value > node["threshold"])
+                prefetch(nodes, places[i])
+        n_kept = np.uint64(0)
         for i in range(n_unfinished):
-            index = unfinished[i]
-            walk = walks[index]
-            node = nodes[walk["node"]]
-            jump = node["jump"]
-            value = table.values[np.uint64(walk["offset"] + table.columns[node["feature"]])]
-            walk["node"] += max(jump, 0) + (value > node["threshold"])
-            unfinished[np.uint64(n_kept)] = index
-            n_kept += jump > 0
-        n_unfinished = n_kept
+            jump = nodes[places[i]]["jump"]
+            walks.leaves[numbers[i]] = -jump
+            offsets[n_kept], places[n_kept], numbers[n_kept] = offsets[i], places[i], numbers[i]
+            n_kept += np.uint64(jump > 0)
+        n_unfinished = np.int64(n_kept)
 
 
 @kernel
@@ -57,9 +75,7 @@ def _add_votes(
     n_ballots: int,
     is_regression: bool,
     abstention: float,
-    walks: np.ndarray,
-    unfinished: np.ndarray,
-    first_mixes: np.ndarray,
+    walks: _Walks,
     votes: np.ndarray,
     n_voters: np.ndarray,
 ) -> None:
@@ -70,28 +86,27 @@ def _add_votes(
     n_patches, n_classes = len(table.patches), votes.shape[1]
     tree, row, root, first_mix = 0, 0, 0, 0
     while tree < len(node_counts):
-        n_walks = 0
+        n_walks = np.uint64(0)
         while tree < len(node_counts) and n_walks < _WALKS_AT_ONCE:
             votes_here = len(bags.groups) == 0 or not bags.in_bag[tree, bags.groups[first_row + row]]
             for patch in range(n_patches):
-                walk = walks[n_walks]
-                walk["offset"] = (first_row + row) * table.row_stride + table.patches[patch]
-                walk["node"], walk["sample"] = root, (row * n_patches + patch) * n_ballots + min(tree, n_ballots - 1)
-                first_mixes[n_walks] = first_mix
-                n_walks += votes_here
+                walks.offsets[n_walks] = (first_row + row) * table.row_stride + table.patches[patch]
+                walks.places[n_walks], walks.numbers[n_walks], walks.first_mixes[n_walks] = root, n_walks, first_mix
+                walks.ballots[n_walks] = (row * n_patches + patch) * n_ballots + min(tree, n_ballots - 1)
+                n_walks += np.uint64(votes_here)
             row += 1
             if row == n_rows:
                 root += node_counts[tree]
                 first_mix += mix_counts[tree]
                 tree, row = tree + 1, 0
-        _walk_to_leaves(table, nodes, walks[:n_walks], unfinished)
+        _walk_to_leaves(table, nodes, walks, np.int64(n_walks))
         for i in range(n_walks):
-            sample, leaf = walks[i]["sample"], -nodes[walks[i]["node"]]["jump"]
+            sample, leaf = walks.ballots[i], walks.leaves[i]
             n_voters[sample] += 1
             if leaf < n_classes:
                 votes[sample, np.uint64(leaf)] += 1
             else:
-                mix = np.uint64(first_mixes[i] + leaf - n_classes)
+                mix = np.uint64(walks.first_mixes[i] + leaf - n_classes)
                 for label in range(n_classes):
                     votes[sample, label] += mixes[mix, label]
     for sample in range(len(votes)):
@@ -132,11 +147,13 @@ def _poll(
     room = _WALKS_AT_ONCE + n_patches
 
     def vote(rows: slice) -> None:
-        buffers = np.empty(room, _WALK), np.empty(room, np.uint32), np.empty(room, np.int64)
+        walks = _Walks(np.empty(room, np.int64), *np.empty((5, room), np.uint32))
         out = votes[rows].reshape(-1, trees.n_classes)
         counting = n_ballots, bool(trees.scale), abstention
         n_rows, n_voters = rows.stop - rows.start, np.zeros(len(out), np.uint32)
-        _add_votes(table, *arrays, bags or _NO_BAGS, rows.start, n_rows, *counting, *buffers, out, n_voters)
+        _add_votes(table, *arrays, bags or _NO_BAGS, rows.start, n_rows, *counting, walks, out, n_voters)
 
-    run_in_slices(vote, table.n_rows, _WALK_COST * len(trees) * n_patches, n_jobs)
+    # Long rows cost time to fetch, and few of them fit in the cache while the trees take turns.
+    cost = max(_WALK_COST * len(trees) * n_patches, table.row_stride * table.values.itemsize // 2)
+    run_in_slices(vote, table.n_rows, cost, n_jobs)
     return trees.offset + trees.scale * votes if trees.scale else votes

@@ -1,19 +1,24 @@
-"""Threads, for work that releases the interpreter lock."""
+"""Threads, for work that releases the interpreter lock, and jobs, which can also go to a cluster."""
 
+import sys
 import threading
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sized
+from collections.abc import Callable, Generator, Iterable, Iterator, Sized
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ContextDecorator
-from functools import cache, cached_property
+from contextvars import ContextVar
+from functools import cache, cached_property, partial
 from typing import Any, TypeVar
 
 from facegrove.errors import FacegroveError
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+Shared = TypeVar("Shared")
 
 _SLICE_COST = 1_000_000
+
+_allowance: ContextVar[int | None] = ContextVar("allowance", default=None)
 
 
 @cache
@@ -23,22 +28,29 @@ def _cpu_count() -> int:
     return cpu_count()
 
 
+def allow_threads(count: int | None) -> None:
+    """Overrule `n_jobs` in this thread: on a cluster's worker, it would speak of the wrong machine."""
+    _allowance.set(count)
+
+
 def thread_count(n_jobs: int | None) -> int:
     """Read `n_jobs` as scikit-learn does: None is one thread, -1 is every core, -2 all but one."""
     if n_jobs == 0:
         raise FacegroveError("The number of jobs cannot be 0: give a number of threads, or -1 for every core.")
+    if allowed := _allowance.get():
+        return allowed
     if n_jobs is None:
         return 1
     return n_jobs if n_jobs > 0 else max(1, _cpu_count() + 1 + n_jobs)
 
 
-def thread_map(function: Callable[[Item], Result], items: Iterable[Item], n_jobs: int | None) -> Iterator[Result]:
+def thread_map(function: Callable[[Item], Result], items: Iterable[Item], n_jobs: int | None) -> Generator[Result]:
     """Yield results in order. Few tasks are queued at a time, so memory stays flat and Ctrl-C is prompt."""
     threads = thread_count(n_jobs)
     if threads == 1 or (isinstance(items, Sized) and len(items) == 1):
         yield from map(function, items)
         return
-    pool = ThreadPoolExecutor(threads)
+    pool = ThreadPoolExecutor(threads, initializer=allow_threads, initargs=(_allowance.get() and 1,))
     pending: deque[Future[Result]] = deque()
     try:
         for item in items:
@@ -49,6 +61,29 @@ def thread_map(function: Callable[[Item], Result], items: Iterable[Item], n_jobs
             yield pending.popleft().result()
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+def job_map(
+    function: Callable[[Shared, Item], Result], items: Iterable[Item], shared: Shared, n_jobs: int | None
+) -> Generator[Result]:
+    """Yield `function(shared, item)` in order: from threads, or from a cluster where joblib's Dask backend is active.
+
+    `function` and `shared` go to each worker once. A job may run twice, and only its result comes back.
+    """
+    if client := cluster_client():
+        from facegrove.cluster import cluster_map
+
+        return cluster_map(client, function, items, shared)
+    return thread_map(partial(function, shared), items, n_jobs)
+
+
+def cluster_client() -> Any:
+    """The Dask client that `job_map` would use, or None."""
+    if "distributed" not in sys.modules:
+        return None
+    from facegrove.cluster import active_client
+
+    return active_client()
 
 
 class _SingleThreadedBlas(ContextDecorator):

@@ -109,7 +109,8 @@ def compare(name: str, shape: Shape) -> None:
         print(
             f"  {forest:21} fit {fit:7.3f} s {best.fit / fit:5.1f}×   "
             f"one row {1000 * one_row:6.3f} ms {best.one_row / one_row:5.1f}×   "
-            f"{N_PREDICTED:,} rows {1000 * many_rows:6.1f} ms {best.many_rows / many_rows:4.1f}×   {metric} {score:.3f}",
+            f"{N_PREDICTED:,} rows {1000 * many_rows:6.1f} ms {best.many_rows / many_rows:4.1f}×   "
+            f"{metric} {score:.3f}",
             flush=True,
         )
 
@@ -118,12 +119,11 @@ def fit_cost(shape: Shape) -> tuple[float, int]:
     """The seconds that a fit takes, and the peak bytes that it allocates."""
     split = made_up(shape)
     fit = partial(our_forest(shape).fit, split.X, split.y)
-    seconds, _ = timed(fit, 1)
     tracemalloc.start()
     fit()
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    return seconds, peak
+    return timed(fit, 1)[0], peak
 
 
 def compare_growth() -> None:

@@ -4,7 +4,7 @@ from forest import reference
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from facegrove import ForestClassifier
+from facegrove import ForestClassifier, ForestRegressor
 from facegrove.forest.trees import Trees
 
 
@@ -20,6 +20,17 @@ def test_the_compact_form_loses_nothing(dtype):
     restored = Trees.from_state(trees.to_state())
     for name, value in vars(trees).items():
         np.testing.assert_array_equal(getattr(restored, name), value)
+
+
+@pytest.mark.parametrize("Forest", [ForestClassifier, ForestRegressor])
+def test_trees_whose_large_nodes_waited_are_complete_and_in_order(Forest):
+    rng = np.random.default_rng(0)
+    X, y = rng.integers(0, 20, (30_000, 3), np.uint8), rng.integers(0, 2, 30_000)
+    forest = Forest(2, bootstrap=False, random_state=0).fit(X, y)
+    np.testing.assert_array_equal(Trees.from_state(forest.trees_.to_state()).nodes, forest.trees_.nodes)
+    cells = np.unique(X, axis=0, return_inverse=True)[1]
+    means = np.bincount(cells, y) / np.bincount(cells)
+    np.testing.assert_allclose(forest.tree_outputs(X)[:, 1, -1], means[cells], atol=1e-3)
 
 
 def test_trees_saved_without_importances_or_units_still_load():

@@ -1,4 +1,7 @@
-"""The kernel that draws a tree's bag and grows it, breadth first."""
+"""The kernel that draws a tree's bag and grows it.
+
+Large nodes wait while the small ones before them grow out, breadth first, so that a subtree's rows stay in the cache.
+"""
 
 from typing import Any, NamedTuple
 
@@ -16,6 +19,7 @@ _SPAN = np.dtype([(name, np.int32) for name in ("start", "stop", "depth", "origi
 # Impurity is counted in whole parts of the root's, so that sums over trees do not depend on their order.
 _ROOT_IMPURITY = 2.0**40
 _PREFETCHED_SAMPLES = 32
+_LARGE_NODE = 4096
 
 
 class Population(NamedTuple):
@@ -36,6 +40,10 @@ class Plot(NamedTuple):
     samples: np.ndarray
     spill: np.ndarray
     spans: np.ndarray
+    order: np.ndarray
+    """The large nodes that wait, and later every node in breadth-first order."""
+    draft_nodes: np.ndarray
+    draft_mixes: np.ndarray
     nodes: np.ndarray
     node_counts: np.ndarray
     mixes: np.ndarray
@@ -48,15 +56,18 @@ def make_plot(
     n_trees: int, n_samples: int, n_groups: int, n_columns: int, n_classes: int, min_samples_leaf: int
 ) -> Plot:
     most_leaves = max(1, n_samples // min_samples_leaf)
-    mixes_shape = (n_trees * min(most_leaves, n_samples // 2), n_classes) if n_classes else (n_trees * most_leaves, 1)
+    most_mixes, width = (min(most_leaves, n_samples // 2), n_classes) if n_classes else (most_leaves, 1)
     return Plot(
         draws=np.empty(n_groups, np.int32),
         samples=np.empty(n_samples + LOOK_AHEAD, SAMPLE),
         spill=np.empty(n_samples, SAMPLE),
         spans=np.empty(2 * most_leaves, _SPAN),
+        order=np.empty(2 * most_leaves, np.int32),
+        draft_nodes=np.empty(2 * most_leaves, NODE),
+        draft_mixes=np.empty((most_mixes, width), np.float32),
         nodes=np.empty(n_trees * 2 * most_leaves, NODE),
         node_counts=np.empty(n_trees, np.int64),
-        mixes=np.empty(mixes_shape, np.float32),
+        mixes=np.empty((n_trees * most_mixes, width), np.float32),
         mix_counts=np.empty(n_trees, np.int64),
         impurity_falls=np.zeros(n_columns, np.int64),
     )
@@ -120,16 +131,23 @@ def _write_mix(node: Node, runs: np.ndarray, mix: np.ndarray) -> None:
 
 
 @spliced
-def _grow_tree(
-    table: Table, n_samples: int, rules: Rules, plot: Plot, scratch: Scratch, nodes: np.ndarray, mixes: np.ndarray
-) -> tuple[int, int]:
+def _grow_draft(table: Table, n_samples: int, rules: Rules, plot: Plot, scratch: Scratch) -> None:
+    nodes, mixes, waiting = plot.draft_nodes, plot.draft_mixes, plot.order
     spans, n_origins = plot.spans, len(table.columns) // LANES if rules.packed else 1
     is_regression = len(scratch.tally.runs) == 0
     spans[0]["start"], spans[0]["stop"], spans[0]["depth"] = 0, n_samples, 0
     spans[0]["origin"] = LANES * random_below(scratch.random_state, n_origins)
-    index, n_nodes, n_mixes, n_prefetched, impurity_unit = -1, 1, 0, 0, 0.0
-    while index + 1 < n_nodes:
-        index += 1
+    n_met, n_waiting, n_nodes, n_mixes, n_prefetched, impurity_unit = 0, 0, 1, 0, 0, 0.0
+    while n_met < n_nodes or n_waiting:
+        if n_met < n_nodes:
+            index, n_met = n_met, n_met + 1
+            if spans[index]["stop"] - spans[index]["start"] > _LARGE_NODE:
+                waiting[n_waiting] = index
+                n_waiting += 1
+                continue
+        else:
+            n_waiting -= 1
+            index = waiting[n_waiting]
         entry, span = nodes[index], spans[index]
         samples = plot.samples[span["start"] : span["stop"]]
         mean, column, threshold = samples[0]["target"], -1, 0
@@ -145,7 +163,7 @@ def _grow_tree(
         node = Node(samples, n_runs, weight)
         fills_two_leaves = len(samples) >= 2 * rules.min_samples_leaf and weight >= 2 * rules.min_weight_leaf
         if not is_pure and fills_two_leaves and span["depth"] < rules.max_depth:
-            while rules.packed and n_prefetched < min(n_nodes, index + 4):
+            while rules.packed and n_prefetched < min(n_nodes, n_met + 3):
                 _prefetch_span(table, plot.samples, spans[n_prefetched], rules.max_features)
                 n_prefetched += 1
             column, threshold = find_split(table, node, np.int64(span["origin"]), rules, scratch)
@@ -172,6 +190,26 @@ def _grow_tree(
             child["depth"], child["parent_column"] = span["depth"] + 1, column
             child["origin"] = LANES * random_below(scratch.random_state, n_origins)
         n_nodes += 2
+
+
+@inlined
+def _copy_breadth_first(plot: Plot, nodes: np.ndarray, mixes: np.ndarray) -> tuple[int, int]:
+    """Copy the draft into the order that `Trees` keeps. Returns how many nodes and mixes it has."""
+    order, width = plot.order, mixes.shape[1]
+    order[0], index, n_nodes, n_mixes = 0, 0, 1, 0
+    while index < n_nodes:
+        nodes[index] = plot.draft_nodes[order[index]]
+        jump = nodes[index]["jump"]
+        if jump > 0:
+            order[n_nodes], order[n_nodes + 1] = order[index] + jump, order[index] + jump + 1
+            nodes[index]["jump"] = n_nodes - index
+            n_nodes += 2
+        elif -jump >= width:
+            for label in range(width):
+                mixes[n_mixes, label] = plot.draft_mixes[-jump - width, label]
+            nodes[index]["jump"] = -(width + n_mixes)
+            n_mixes += 1
+        index += 1
     return n_nodes, n_mixes
 
 
@@ -194,8 +232,8 @@ def grow_trees(
         n_samples = _draw_bag(table, population, plot, scratch.random_state)
         for group in range(len(plot.draws)):
             in_bag[tree, group] = plot.draws[group] > 0
-        plot.node_counts[tree], plot.mix_counts[tree] = _grow_tree(
-            table, n_samples, rules, plot, scratch, plot.nodes[n_nodes:], plot.mixes[n_mixes:]
-        )
+        _grow_draft(table, n_samples, rules, plot, scratch)
+        counts = _copy_breadth_first(plot, plot.nodes[n_nodes:], plot.mixes[n_mixes:])
+        plot.node_counts[tree], plot.mix_counts[tree] = counts
         n_nodes += plot.node_counts[tree]
         n_mixes += plot.mix_counts[tree]

@@ -20,8 +20,8 @@ class ForestRegressor(RegressorMixin, Forest):
 
     Parameters
     ----------
-    max_features : a third of the features by default. "sqrt" is faster on wide tables, but loses accuracy where
-        few features matter.
+    max_features : a third of the features by default. Where few features matter, None is more accurate and
+        "sqrt" much less; the time grows with the number tried.
     oob_score : whether to set `oob_prediction_` and its R², `oob_score_`, from trees that never saw a row's group.
         A row that every tree saw gets the median target.
     """

@@ -59,7 +59,7 @@ def _walk_to_leaves(table: Table, nodes: np.ndarray, walks: _Walks, n_unfinished
             walks.leaves[numbers[i]] = -jump
             offsets[n_kept], places[n_kept], numbers[n_kept] = offsets[i], places[i], numbers[i]
             n_kept += np.uint64(jump > 0)
-        n_unfinished = np.int64(n_kept)
+        n_unfinished = int(np.int64(n_kept))
 
 
 @kernel

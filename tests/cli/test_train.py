@@ -58,3 +58,13 @@ def test_wrong_usage_is_explained_and_writes_nothing(data, tmp_path, capsys):
         assert (status, out) == (2, "")
         assert message in err
     assert notes.read_text() == "mine" and not model.exists()
+
+
+def test_a_set_s_test_images_are_left_out_unless_asked_for(tmp_path, capsys):
+    for seed, split in enumerate(["train", "val", "test"]):
+        write_set(made_up_set(subjects=3 + seed, seed=seed), tmp_path / "data" / split)
+    for options, count in ((), 9), (("--splits", "train,validation"), 21):
+        status, out, err = run_command(capsys, "train", tmp_path / "data", "-o", tmp_path / "a.fgv", *options)
+        assert status == 0 and f"from {count} faces" in out and f"{count} of 36 images" in err
+    status, _, err = run_command(capsys, "train", tmp_path / "data", "-o", tmp_path / "a.fgv", "--splits", "best")
+    assert status == 2 and "train, validation, test" in err

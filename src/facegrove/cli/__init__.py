@@ -39,8 +39,8 @@ def main(arguments: list[str] | None = None) -> None:
     try:
         with showing_progress(err):
             app(arguments, prog_name="facegrove")
-    except FacegroveError as error:
-        err.print(f"Error: {error}")
+    except (FacegroveError, OSError, MemoryError) as error:
+        err.print(f"Error: {str(error) or 'out of memory'}")
         sys.exit(2)
     finally:
         logger.removeHandler(handler)

@@ -3,6 +3,8 @@
 import csv
 import io
 import json
+from contextlib import ExitStack
+from itertools import product
 from os import PathLike
 from pathlib import Path
 
@@ -41,24 +43,22 @@ def write_report(
 
     folder = Path(folder)
     check_report_folder(folder, overwrite)
-    _write(folder / RESULTS, json.dumps(result.summary | {"command": command}, indent=2, allow_nan=False) + "\n")
-    _write(folder / PREDICTIONS, _predictions_csv(result))
     figures = draw_figures(result)
-    for name in FIGURES:
-        for suffix in ("svg", "png"):
-            path = folder / FIGURE_FOLDER / f"{name}.{suffix}"
-            if name in figures:
-                _write(path, figures[name][suffix])
-            else:
-                path.unlink(missing_ok=True)  # An earlier run's figure would pass for this one's.
-    _write(folder / PAGE, render_page(result, {name: files["svg"] for name, files in figures.items()}, command, faces))
+    contents = {
+        RESULTS: json.dumps(result.summary | {"command": command}, indent=2, allow_nan=False) + "\n",
+        PREDICTIONS: _predictions_csv(result),
+        PAGE: render_page(result, {name: files["svg"] for name, files in figures.items()}, command, faces),
+        **{f"{FIGURE_FOLDER}/{name}.{suffix}": figures[name][suffix] for name in figures for suffix in figures[name]},
+    }
+    with ExitStack() as pending:  # Nothing of an earlier report is replaced until all of this one is written.
+        for name, content in contents.items():
+            file = pending.enter_context(atomic_write(folder / name))
+            # File names need not be valid Unicode.
+            file.write(content if isinstance(content, bytes) else content.encode(errors="backslashreplace"))
+            file.flush()
+    for name, suffix in product(set(FIGURES) - set(figures), ("svg", "png")):
+        (folder / FIGURE_FOLDER / f"{name}.{suffix}").unlink(missing_ok=True)  # It would pass for this run's figure.
     return folder / PAGE
-
-
-def _write(path: Path, content: str | bytes) -> None:
-    with atomic_write(path) as file:
-        # File names need not be valid Unicode.
-        file.write(content if isinstance(content, bytes) else content.encode(errors="backslashreplace"))
 
 
 def _predictions_csv(result: Evaluation) -> str:

@@ -1,0 +1,71 @@
+"""Runs the manual's examples, on made-up files with the names that they use."""
+
+import re
+import shlex
+import shutil
+from pathlib import Path
+
+import pytest
+from datasets.trees import texture, write
+from evaluation.made_up import SMALL, run_command
+from scenes import scene, write_picture, write_video
+
+from facegrove.recipes import RECIPES
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+# These need a server, a cluster or a set that is not made up here. Their own tests cover them.
+NOT_RUN = re.compile(r"serve|scheduler|dask|bu3dfe|fer2013|\.\./|\bCKPLUS\b")
+
+
+def blocks(page, language):
+    return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(encoding="utf-8"), re.DOTALL | re.MULTILINE)
+
+
+def commands(page):
+    lines = "".join(blocks(page, "sh")).replace("\\\n", " ").splitlines()
+    found = [re.match(r"(?:uv run )?facegrove ([^>#]+)", line) for line in lines if not NOT_RUN.search(line)]
+    return [shlex.split(match[1]) for match in found if match]
+
+
+@pytest.fixture
+def workspace(tmp_path, monkeypatch, model_file):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setitem(RECIPES, "paper", SMALL)
+    monkeypatch.setitem(RECIPES, "default", RECIPES["default"].with_settings(cascade__cv=2, cascade__max_layers=1))
+    shutil.copy(model_file, "lab.fgv")
+    for name in "photo.jpg", "group.jpg", "a.jpg", "b.png", "holiday/1.jpg", "photos/1.jpg":
+        write_picture(Path(name))
+    write_video("talk.mp4", [scene((40, 20))] * 5)
+    for person in range(6):
+        for code, label, short in (1, "anger", "AN"), (5, "happy", "HA"):
+            pixels, frame = texture(10 * person + code), f"S{person:03}/{code:03}/S{person:03}_{code:03}_00000011"
+            write_picture(Path(f"faces/{label}/{person:03}_{code}.png"), pixels)
+            write_picture(Path(f"jaffe/K{'ABCDEF'[person]}.{short}1.{code}.tiff"), pixels)
+            write_picture(Path(f"ckplus/cohn-kanade-images/{frame}.png"), pixels)
+            write(Path(f"ckplus/Emotion/{frame}_emotion.txt"), f"   {code:.7e}\n")
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if commands(page)], ids=lambda page: page.name)
+def test_the_commands_succeed(page, workspace, capsys):
+    for arguments in commands(page):
+        status, out, err = run_command(capsys, *arguments)
+        assert status == 0 and out, (arguments, err)
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "python")], ids=lambda page: page.name)
+def test_the_python_examples_run(page, workspace):
+    names = {}
+    for block in blocks(page, "python"):
+        if not NOT_RUN.search(block):
+            exec(compile(block, page.name, "exec"), names)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8")):
+        path = page.parent / target if target else page
+        assert path.exists(), target
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", path.read_text(encoding="utf-8"), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]

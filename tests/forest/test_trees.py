@@ -33,14 +33,6 @@ def test_trees_whose_large_nodes_waited_are_complete_and_in_order(Forest):
     np.testing.assert_allclose(forest.tree_outputs(X)[:, 1, -1], means[cells], atol=1e-3)
 
 
-def test_trees_saved_without_importances_or_units_still_load():
-    trees = grown(np.uint8)
-    state = {name: part for name, part in trees.to_state().items() if name not in ("importances", "offset", "scale")}
-    restored = Trees.from_state(state)
-    np.testing.assert_array_equal(restored.nodes, trees.nodes)
-    assert restored.scale is None
-
-
 @settings(max_examples=300, deadline=None, derandomize=True, database=None)
 @given(
     part=st.sampled_from(["node_counts", "is_leaf", "features", "leaves"]),

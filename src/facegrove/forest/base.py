@@ -17,8 +17,6 @@ from facegrove.forest.voting import Bags, class_vectors, tree_outputs
 
 
 class Forest(BaseEstimator):
-    min_weight_fraction_leaf = 0.0  # For model files that do not name it.
-
     def __init__(
         self,
         n_estimators: int,

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from facegrove.forest.compiling import kernel
 from facegrove.storage import storable
 
 NODE = np.dtype([("feature", np.uint32), ("threshold", np.float32), ("jump", np.int32)], align=True)
@@ -69,38 +70,60 @@ class Trees:
     @classmethod
     def from_state(cls, state: dict[str, Any]) -> "Trees":
         """The kernels check no bounds, so this refuses any state that could lead them outside an array."""
-        node_counts, features, leaves = (state[name].astype(np.int64) for name in ("node_counts", "features", "leaves"))
-        mixes, n_features = state["mixes"].astype(np.float32), int(state["n_features"])
-        n_nodes, n_classes = len(features) + len(leaves), mixes.shape[1]
-        if not 0 < node_counts.min() <= node_counts.max() <= node_counts.sum() == n_nodes:
-            raise ValueError("the trees' sizes do not match their nodes")
+        node_counts, mixes = state["node_counts"].astype(np.int64), state["mixes"].astype(np.float32)
+        features, leaves = state["features"].astype(np.uint32), state["leaves"].astype(np.uint32)
+        thresholds = state["thresholds"].astype(np.float32)
+        thresholds += 0.5 * (state["thresholds"].dtype == np.uint8)
+        n_nodes, n_classes, n_features = len(features) + len(leaves), mixes.shape[1], int(state["n_features"])
         is_leaf = np.unpackbits(state["is_leaf"], count=n_nodes).view(bool)
-        branches, trees = np.flatnonzero(~is_leaf), np.arange(len(node_counts))
-        branch_counts = node_counts // 2
-        # In a tree, the children of branch k are nodes 2k + 1 and 2k + 2.
-        tree_of_branch = np.repeat(trees, branch_counts)
-        jumps = 2 * np.arange(len(branches)) + tree_of_branch + 1 - branches
-        mixed = np.flatnonzero(leaves == n_classes)
-        tree_of_mix = np.repeat(trees, branch_counts + 1)[mixed]
-        mix_counts = np.bincount(tree_of_mix, minlength=len(trees))
-        roots = np.cumsum(node_counts) - node_counts
+        nodes, mix_counts = np.empty(n_nodes, NODE), np.empty(len(node_counts), np.int64)
         if not (
-            np.all(node_counts % 2 == 1)
-            and np.all((jumps > 0) & (branches >= roots[tree_of_branch]))
-            and np.all((features >= 0) & (features < n_features))
-            and np.all((leaves >= 0) & (leaves <= n_classes))
-            and mixes.shape == (len(mixed), n_classes)
-            and n_features > 0
+            0 < node_counts.min() <= node_counts.max() <= node_counts.sum() == n_nodes
+            and node_counts.ndim == features.ndim == leaves.ndim == 1
+            and np.count_nonzero(is_leaf) == len(leaves)
+            and thresholds.shape == features.shape
+            and features.max(initial=0) < n_features
+            and leaves.max() <= n_classes
+            and _link(node_counts, is_leaf, features, thresholds, leaves, n_classes, nodes, mix_counts)
+            and mixes.shape == (mix_counts.sum(), n_classes)
         ):
             raise ValueError("a tree points outside its nodes, features or leaves")
-        leaves[mixed] += np.arange(len(mixed)) - (np.cumsum(mix_counts) - mix_counts)[tree_of_mix]
-        nodes = np.zeros(n_nodes, NODE)
-        nodes["threshold"] = np.inf
-        nodes["jump"][is_leaf] = -leaves
-        nodes["feature"][branches], nodes["jump"][branches] = features, jumps
-        nodes["threshold"][branches] = (
-            state["thresholds"] + 0.5 if state["thresholds"].dtype == np.uint8 else state["thresholds"]
+        return cls(
+            nodes, node_counts, mixes, mix_counts, n_features, state["importances"], state["offset"], state["scale"]
         )
-        importances = state["importances"] if "importances" in state else np.zeros(n_features, np.float16)
-        offset, scale = state.get("offset", 0.0), state.get("scale")
-        return cls(nodes, node_counts, mixes, mix_counts, n_features, importances, offset, scale)
+
+
+@kernel
+def _link(
+    node_counts: np.ndarray,
+    is_leaf: np.ndarray,
+    features: np.ndarray,
+    thresholds: np.ndarray,
+    leaves: np.ndarray,
+    n_classes: int,
+    nodes: np.ndarray,
+    mix_counts: np.ndarray,
+) -> bool:
+    """Fill in the nodes. Returns whether every tree is whole, with each node the child of an earlier one."""
+    branch, leaf = 0, 0
+    for tree in range(len(node_counts)):
+        n_reached, n_mixes = 1, 0
+        for index in range(node_counts[tree]):
+            node = nodes[branch + leaf]
+            if index == n_reached:
+                return False
+            if is_leaf[branch + leaf]:
+                is_mix = leaves[leaf] == n_classes
+                node["feature"], node["threshold"], node["jump"] = 0, np.inf, -(leaves[leaf] + is_mix * n_mixes)
+                leaf, n_mixes = leaf + 1, n_mixes + is_mix
+            else:
+                node["feature"], node["threshold"], node["jump"] = (
+                    features[branch],
+                    thresholds[branch],
+                    n_reached - index,
+                )
+                branch, n_reached = branch + 1, n_reached + 2
+        if n_reached != node_counts[tree]:
+            return False
+        mix_counts[tree] = n_mixes
+    return True

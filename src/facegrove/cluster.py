@@ -36,6 +36,8 @@ _open_maps: WeakSet[Generator] = WeakSet()
 @contextmanager
 def connected(address: str) -> Iterator[Client]:
     """Make the scheduler at `address` joblib's backend, once it has a worker."""
+    if not address.strip():
+        raise FacegroveError("The scheduler's address is empty. Give one such as tcp://127.0.0.1:8786.")
     quiet = {"distributed.admin.large-graph-warning-threshold": "1TB"}  # A task may carry large photos.
     logging.getLogger("distributed").setLevel(logging.CRITICAL)  # It logs tracebacks for what is reported below.
     try:
@@ -142,7 +144,8 @@ def _run(client_version: str, names: list[str], tasks_a_worker: int | None, item
 def _first_result(client: Client, pending: deque[Future]) -> Any:
     while not pending[0].done():
         try:
-            wait(pending[0], timeout=1)
+            with client.as_current():
+                wait(pending[0], timeout=1)
         except TimeoutError:
             _worker_threads(client)  # With no worker left, the wait would never end.
     return pickle.loads(pending.popleft().result())

@@ -4,12 +4,14 @@ import logging
 import math
 import os
 from collections.abc import Generator, Iterable, Iterator, Sequence
+from contextlib import closing
 from dataclasses import replace
 from importlib.metadata import version
-from itertools import islice
+from itertools import chain, groupby, islice
 from pathlib import Path
 from typing import Any, Self
 
+import cv2
 import numpy as np
 
 from facegrove import explanation, storage
@@ -21,14 +23,18 @@ from facegrove.deep import DeepForestClassifier
 from facegrove.errors import FacegroveError
 from facegrove.faces.alignment import AlignedFace
 from facegrove.faces.images import ImageSource
-from facegrove.parallel import thread_map
+from facegrove.faces.video import is_video_file
+from facegrove.parallel import cluster_client, job_map, single_threaded_blas, thread_map
 from facegrove.predictions import UNCERTAIN, Prediction
 from facegrove.recipes import Recipe, get_recipe
-from facegrove.sightings import BATCH_SIZE, Sighting, look, watch
+from facegrove.sightings import BATCH_SIZE, PackedPicture, SharedVideo, Sighting, look, packs, watch
 from facegrove.smoothing import Smoother
 
 BUNDLED = "bundled"
 _BUNDLED_FILE = Path(__file__).with_name("bundled.fgv")
+
+_Job = list[PackedPicture] | SharedVideo
+_Frames = list[list[Prediction]]
 
 
 class Recognizer:
@@ -98,8 +104,10 @@ class Recognizer:
     ) -> Generator[list[Prediction]]:
         """As `predict`, for any number of pictures, in order and in flat memory."""
         self._check_request(min_confidence, crops, explain)
-        sightings = thread_map(lambda picture: look(picture, crops), pictures, self.n_jobs)
-        return self._label(sightings, min_confidence, explain=explain)
+        if cluster_client():
+            files = self._on_cluster(packs(pictures), crops, 0, 0, min_confidence, explain)
+            return (results for [results] in files)
+        return self._label_pictures(pictures, crops, min_confidence, explain)
 
     def predict_video(
         self, path: str | os.PathLike[str], *, every: float = 0, smooth: float = 0, min_confidence: float = 0
@@ -113,6 +121,34 @@ class Recognizer:
         return self._label(
             watch(path, every, self.n_jobs), min_confidence, smoother=Smoother(smooth) if smooth else None
         )
+
+    def predict_files(
+        self,
+        paths: Iterable[str | os.PathLike[str]],
+        *,
+        crops: bool = False,
+        every: float = 0,
+        smooth: float = 0,
+        min_confidence: float = 0,
+        explain: bool = False,
+    ) -> Generator[Generator[list[Prediction]]]:
+        """For each file in order, the results of its frames, of which a picture has one.
+
+        `crops` and `explain` apply to the pictures, `every` and `smooth` to the videos.
+        """
+        self._check_request(min_confidence, crops, explain)
+        check_seconds(every=every, smooth=smooth)
+        if cluster_client():
+            for frames in self._on_cluster(_jobs(paths), crops, every, smooth, min_confidence, explain):
+                yield _each(frames)
+            return
+        for videos, run in groupby(paths, is_video_file):
+            if videos:
+                for path in run:
+                    yield self.predict_video(path, every=every, smooth=smooth, min_confidence=min_confidence)
+            else:
+                for results in self._label_pictures(run, crops, min_confidence, explain):
+                    yield _each([results])
 
     def describe(self) -> dict[str, Any]:
         self._check_fitted()
@@ -156,11 +192,33 @@ class Recognizer:
         if crops and explain:
             raise FacegroveError("An explanation needs a face that was found in its picture, not a ready-made crop.")
 
+    def _label_pictures(
+        self, pictures: Iterable[ImageSource | PackedPicture], crops: bool, min_confidence: float, explain: bool
+    ) -> Generator[list[Prediction]]:
+        sightings = thread_map(lambda picture: look(picture, crops), pictures, self.n_jobs)
+        return self._label(sightings, min_confidence, explain=explain)
+
+    def _on_cluster(
+        self, jobs: Iterable[_Job], crops: bool, every: float, smooth: float, min_confidence: float, explain: bool
+    ) -> Generator[_Frames]:
+        def label(model: Recognizer, job: _Job) -> list[_Frames]:
+            cv2.setNumThreads(1)  # It would take every core of the worker's machine.
+            if not isinstance(job, SharedVideo):
+                return [[results] for results in model._label_pictures(job, crops, min_confidence, explain)]
+            frames = model.predict_video(job.find(), every=every, smooth=smooth, min_confidence=min_confidence)
+            return [[[replace(result, path=job.path) for result in results] for results in frames]]
+
+        with closing(job_map(label, jobs, self, self.n_jobs)) as done:
+            yield from chain.from_iterable(done)
+
     def _probabilities(self, faces: list[AlignedFace]) -> list[list[float]]:
+        """The model takes one face at a time, since the last bits of a matrix product depend on its number of rows."""
         if not faces:
             return []
         crops, landmarks = map(np.stack, zip(*faces, strict=True))
-        return self.model_.predict_proba(self.recipe.features(crops, landmarks, self.n_jobs)).tolist()
+        features = self.recipe.features(crops, landmarks, self.n_jobs)
+        with single_threaded_blas:
+            return [self.model_.predict_proba(face[None])[0].tolist() for face in features]
 
     def _label(
         self,
@@ -190,6 +248,15 @@ def check_seconds(**options: float) -> None:
     for name, seconds in options.items():
         if not 0 <= seconds < math.inf:
             raise FacegroveError(f"'{name}' must be a number of seconds, 0 or more, not {seconds}.")
+
+
+def _jobs(paths: Iterable[str | os.PathLike[str]]) -> Iterator[_Job]:
+    for videos, run in groupby(paths, is_video_file):
+        yield from map(SharedVideo.of, run) if videos else packs(run)
+
+
+def _each(frames: _Frames) -> Generator[list[Prediction]]:
+    yield from frames
 
 
 def _growing_batches(sightings: Iterable[Sighting]) -> Iterator[list[Sighting]]:

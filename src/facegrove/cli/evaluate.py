@@ -8,7 +8,7 @@ import typer
 
 from facegrove.cli.console import err, out, print_json
 from facegrove.cli.dataset_options import Angles, Classes, Crops, Data, Intensities, Neutral, SubjectPattern
-from facegrove.cli.options import Jobs, Json, Overwrite, RecipeName, Seed
+from facegrove.cli.options import Jobs, Json, Overwrite, RecipeName, Scheduler, Seed, on_cluster
 
 if TYPE_CHECKING:
     from facegrove.evaluation import Evaluation
@@ -47,6 +47,7 @@ def evaluate(
     crops: Crops = None,
     seed: Seed = 0,
     jobs: Jobs = -1,
+    scheduler: Scheduler = None,
     as_json: Json = False,
 ) -> None:
     """Measure accuracy on a labelled set, beside baselines on the same folds."""
@@ -60,18 +61,19 @@ def evaluate(
     dataset = load_dataset(
         data, classes=classes, subject_pattern=subject_pattern, neutral=neutral, intensities=intensities, angles=angles
     )
-    result = evaluation.evaluate(
-        dataset,
-        recipe=recipe,
-        protocol=protocol,
-        folds=folds,
-        repeats=repeats,
-        baselines=baselines,
-        model=model,
-        seed=seed,
-        crops=crops,
-        n_jobs=jobs,
-    )
+    with on_cluster(scheduler):
+        result = evaluation.evaluate(
+            dataset,
+            recipe=recipe,
+            protocol=protocol,
+            folds=folds,
+            repeats=repeats,
+            baselines=baselines,
+            model=model,
+            seed=seed,
+            crops=crops,
+            n_jobs=jobs,
+        )
     command = _command_line(context)
     if as_json:
         print_json(result.summary | {"command": command})
@@ -93,7 +95,7 @@ def _command_line(context: typer.Context) -> str:
     words = ["facegrove", "evaluate", f"./{data}" if data.startswith("-") else data]
     for option in context.command.params:
         value = context.params[str(option.name)]
-        if option.name in ("data", "folder", "no_faces", "overwrite", "jobs", "as_json"):
+        if option.name in ("data", "folder", "no_faces", "overwrite", "jobs", "scheduler", "as_json"):
             continue
         if value == option.default and option.name != "seed":
             continue

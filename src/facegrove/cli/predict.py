@@ -5,14 +5,14 @@ import sys
 from collections import Counter
 from collections.abc import Generator, Iterable
 from contextlib import closing
-from itertools import groupby
+from itertools import chain, groupby, islice
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from facegrove.cli.console import err
-from facegrove.cli.options import Jobs, Overwrite
+from facegrove.cli.options import Jobs, Overwrite, Scheduler, on_cluster
 from facegrove.cli.rows import Format, RowPrinter
 from facegrove.errors import FacegroveError
 from facegrove.predictions import Prediction
@@ -39,6 +39,7 @@ def predict(
     ] = False,
     overwrite: Overwrite = False,
     jobs: Jobs = -1,
+    scheduler: Scheduler = None,
 ) -> None:
     """Label the faces in pictures and videos."""
     from facegrove.faces.video import is_video_file
@@ -59,15 +60,18 @@ def predict(
 
         places = plan_places(inputs, annotate, overwrite)
     recognizer = Recognizer.load(model, n_jobs=jobs)
+    labelled = recognizer.predict_files(
+        inputs, crops=crops, every=every, smooth=smooth, min_confidence=min_confidence, explain=explain
+    )
 
     def label_pictures(files: list[Path]) -> Generator[list[Prediction]]:
-        pictures = recognizer.predict_each(files, crops=crops, min_confidence=min_confidence, explain=explain)
+        pictures: Iterable[list[Prediction]] = chain.from_iterable(islice(labelled, len(files)))
         if annotate:
             pictures = annotate_pictures(pictures, [places[file][0] for file in files], jobs)
         yield from _with_progress(pictures, "Labelling", len(files))
 
     def label_video(file: Path) -> Generator[list[Prediction]]:
-        frames = recognizer.predict_video(file, every=every, smooth=smooth, min_confidence=min_confidence)
+        frames = next(labelled)
         if annotate:
             frames = annotate_video(frames, file, every, recognizer.classes_, *places[file])
         with closing(frames):  # So that an interruption leaves no half-written video.
@@ -75,12 +79,13 @@ def predict(
 
     printer = RowPrinter(output_format, recognizer.classes_, inputs, has_video)
     statuses: Counter[str] = Counter()
-    for are_videos, files in groupby(inputs, is_video_file):
-        for run in map(label_video, files) if are_videos else [label_pictures(list(files))]:
-            with closing(run):
-                for results in run:
-                    printer.print(results)
-                    statuses[results[0].status] += 1
+    with on_cluster(scheduler), closing(labelled):
+        for are_videos, files in groupby(inputs, is_video_file):
+            for run in map(label_video, files) if are_videos else [label_pictures(list(files))]:
+                with closing(run):
+                    for results in run:
+                        printer.print(results)
+                        statuses[results[0].status] += 1
     if annotate and statuses.total() > statuses["unreadable"]:
         err.print(f"Wrote the annotated copies to {annotate}.")
     if statuses["no_face"] or statuses["unreadable"]:

@@ -7,7 +7,7 @@ import typer
 from facegrove.cli.console import out, print_json
 from facegrove.cli.dataset_options import Angles, Classes, Crops, Data, Intensities, Neutral, SubjectPattern
 from facegrove.cli.evaluate import PROTOCOL_HELP, Folds, Repeats, exit_if_unreadable
-from facegrove.cli.options import Jobs, Json, RecipeName, Seed
+from facegrove.cli.options import Jobs, Json, RecipeName, Scheduler, Seed, on_cluster
 from facegrove.errors import FacegroveError
 
 
@@ -26,6 +26,7 @@ def study(
     crops: Crops = None,
     seed: Seed = 0,
     jobs: Jobs = -1,
+    scheduler: Scheduler = None,
     as_json: Json = False,
 ) -> None:
     """Repeat the published study: accuracy, layers and time against the number of learners a layer."""
@@ -40,17 +41,18 @@ def study(
     dataset = load_dataset(
         data, classes=classes, subject_pattern=subject_pattern, neutral=neutral, intensities=intensities, angles=angles
     )
-    results = evaluation.study(
-        dataset,
-        learners=counts,
-        recipe=recipe,
-        protocol=protocol,
-        folds=folds,
-        repeats=repeats,
-        seed=seed,
-        crops=crops,
-        n_jobs=jobs,
-    )
+    with on_cluster(scheduler):
+        results = evaluation.study(
+            dataset,
+            learners=counts,
+            recipe=recipe,
+            protocol=protocol,
+            folds=folds,
+            repeats=repeats,
+            seed=seed,
+            crops=crops,
+            n_jobs=jobs,
+        )
     summaries = {count: result.summary for count, result in results.items()}
     if as_json:
         print_json({"learners": summaries})

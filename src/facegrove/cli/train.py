@@ -7,7 +7,7 @@ import typer
 
 from facegrove.cli.console import out
 from facegrove.cli.dataset_options import Angles, Classes, Crops, Data, Intensities, Neutral, SubjectPattern
-from facegrove.cli.options import Jobs, RecipeName, Seed
+from facegrove.cli.options import Jobs, RecipeName, Scheduler, Seed, on_cluster
 from facegrove.errors import FacegroveError
 from facegrove.files import check_writable
 
@@ -30,6 +30,7 @@ def train(
     ] = False,
     seed: Seed = 0,
     jobs: Jobs = -1,
+    scheduler: Scheduler = None,
 ) -> None:
     """Train a model on labelled faces."""
     from facegrove import Recognizer, load_dataset
@@ -42,7 +43,8 @@ def train(
     dataset = load_dataset(
         data, classes=classes, subject_pattern=subject_pattern, neutral=neutral, intensities=intensities, angles=angles
     )
-    recognizer.fit(dataset, crops=crops, splits=splits, equal_priors=equal_priors).save(output)
+    with on_cluster(scheduler):
+        recognizer.fit(dataset, crops=crops, splits=splits, equal_priors=equal_priors).save(output)
     model = recognizer.describe()
     out.print(
         f"Saved {output}: {', '.join(model['classes'])}, from {model['n']} faces; "

@@ -1,16 +1,21 @@
 """The entry points: evaluate one recipe, or study it at several numbers of learners."""
 
 from collections.abc import Sequence
+from itertools import product
 from os import PathLike
+
+import numpy as np
 
 from facegrove.datasets.prepared import PreparedDataset
 from facegrove.datasets.table import Dataset
 from facegrove.errors import FacegroveError
 from facegrove.evaluation.baselines import choose_baselines, hog_features
 from facegrove.evaluation.plan import Plan, make_plan
+from facegrove.evaluation.protocols import Fold
 from facegrove.evaluation.result import Evaluation
-from facegrove.evaluation.scoring import Inputs, score_fold
+from facegrove.evaluation.scoring import FoldScore, Inputs, score_fold
 from facegrove.evaluation.transfer import score_model
+from facegrove.parallel import job_map, slices
 from facegrove.progress import track
 from facegrove.recipes import Recipe, get_recipe
 from facegrove.recognizer import Recognizer
@@ -47,7 +52,7 @@ def evaluate(
         return score_model(table, recognizer, seed, crops, n_jobs)
     recipe = get_recipe(recipe)
     plan = make_plan(dataset, protocol=protocol, folds=folds, repeats=repeats, seed=seed, crops=crops, n_jobs=n_jobs)
-    return _score_folds(plan, _inputs(plan, recipe, bool(names), n_jobs), recipe, names, n_jobs, "Folds")
+    return _score_folds(plan, _inputs(plan, recipe, bool(names), n_jobs), [recipe], names, n_jobs)[0]
 
 
 def study(
@@ -69,22 +74,27 @@ def study(
     variants = {count: recipe.with_learners(count) for count in learners}
     plan = make_plan(dataset, protocol=protocol, folds=folds, repeats=repeats, seed=seed, crops=crops, n_jobs=n_jobs)
     inputs = _inputs(plan, recipe, False, n_jobs)
-    return {
-        count: _score_folds(plan, inputs, variant, (), n_jobs, f"Folds with {count} learners")
-        for count, variant in variants.items()
-    }
+    return dict(zip(variants, _score_folds(plan, inputs, list(variants.values()), (), n_jobs), strict=True))
 
 
 def _inputs(plan: Plan, recipe: Recipe, with_baselines: bool, n_jobs: int) -> Inputs:
     faces = plan.faces
     features = recipe.features(faces.crops, faces.landmarks, n_jobs)
-    flat = {"hog": hog_features(faces.crops), "recipe": recipe.flat_features(features)} if with_baselines else {}
-    return Inputs(features, flat, faces.labels, plan.groups, len(faces.dataset.classes))
+    hog = hog_features(faces.crops) if with_baselines else np.empty(0)
+    return Inputs(features, hog, faces.labels, plan.groups, len(faces.dataset.classes))
 
 
 def _score_folds(
-    plan: Plan, inputs: Inputs, recipe: Recipe, baselines: Sequence[str], n_jobs: int, description: str
-) -> Evaluation:
-    # One fold at a time: the deep forest uses every thread itself.
-    scores = [score_fold(inputs, fold, recipe, baselines, n_jobs) for fold in track(plan.folds, description)]
-    return Evaluation(plan, recipe.name, scores)
+    plan: Plan, inputs: Inputs, recipes: Sequence[Recipe], baselines: Sequence[str], n_jobs: int
+) -> list[Evaluation]:
+    """All the recipes' folds are one run of jobs, so that a cluster gets the inputs once."""
+
+    def score(inputs: Inputs, job: tuple[int, Fold]) -> FoldScore:
+        place, fold = job
+        return score_fold(inputs, fold, recipes[place], baselines, n_jobs)
+
+    jobs = list(product(range(len(recipes)), plan.folds))
+    # On one machine, one fold at a time: the deep forest uses every thread itself.
+    scores = list(track(job_map(score, jobs, inputs, n_jobs=1), "Folds", len(jobs)))
+    parts = slices(len(scores), len(plan.folds))
+    return [Evaluation(plan, recipe.name, scores[part]) for recipe, part in zip(recipes, parts, strict=True)]

@@ -17,7 +17,8 @@ class Inputs:
     """One row per image. Nothing here is fitted, so every fold shares it."""
 
     features: np.ndarray
-    baseline_features: Mapping[str, np.ndarray]
+    hog: np.ndarray
+    """Empty where no baseline is scored."""
     labels: np.ndarray
     groups: np.ndarray
     n_classes: int
@@ -47,7 +48,7 @@ def score_fold(inputs: Inputs, fold: Fold, recipe: Recipe, baselines: Sequence[s
 
     predicted = {}
     for name in baselines:
-        rows = inputs.baseline_features[BASELINES[name].reads]
+        rows = inputs.hog if BASELINES[name].reads == "hog" else recipe.flat_features(inputs.features)
         baseline = BASELINES[name].build(len(labels), fold.seed, n_jobs).fit(rows[fold.train], labels)
         predicted[name] = baseline.predict(rows[fold.test])
     return FoldScore(staged, list(model.layer_scores_), fit_seconds, predicted)

@@ -1,0 +1,56 @@
+import subprocess
+import sys
+import threading
+from contextvars import copy_context
+from itertools import count, islice
+
+import pytest
+
+from facegrove.errors import FacegroveError
+from facegrove.parallel import allow_threads, job_map, thread_count, thread_map
+
+
+@pytest.mark.parametrize("n_jobs", [None, 3])
+def test_jobs_come_back_in_order_and_share_the_very_object(n_jobs):
+    shared = object()
+    results = job_map(lambda given, item: (given, item), range(40), shared, n_jobs)
+    assert list(results) == [(shared, item) for item in range(40)]
+
+
+def test_items_are_taken_only_a_little_ahead():
+    items = count()
+    assert list(islice(job_map(pow, items, 2, 2), 3)) == [1, 2, 4]
+    assert next(items) < 20
+
+
+def test_a_job_s_error_reaches_the_caller():
+    with pytest.raises(ZeroDivisionError):
+        list(job_map(divmod, [1, 0, 2], 6, 2))
+
+
+def test_no_jobs_at_all_is_refused():
+    with pytest.raises(FacegroveError, match="cannot be 0"):
+        thread_count(0)
+
+
+def test_an_allowance_overrules_n_jobs_and_is_not_multiplied_by_nesting():
+    together = threading.Barrier(3, timeout=30)
+
+    def nested(_):
+        together.wait()
+        return thread_count(8)
+
+    def allowed():
+        allow_threads(3)
+        return thread_count(-1), list(thread_map(nested, range(3), 1))
+
+    assert copy_context().run(allowed) == (3, [1, 1, 1])
+    assert thread_count(8) == 8
+
+
+def test_local_jobs_load_neither_joblib_nor_dask():
+    script = (
+        "import sys; from facegrove.parallel import job_map; list(job_map(pow, [1, 2], 2, 2));"
+        "print({'joblib', 'dask', 'distributed'} & set(sys.modules))"
+    )
+    assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "set()"

@@ -5,7 +5,14 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from facegrove.datasets import load_dataset
-    from facegrove.deep import CascadeForestClassifier, DeepForestClassifier, MultiGrainedScanner
+    from facegrove.deep import (
+        CascadeForestClassifier,
+        CascadeForestRegressor,
+        DeepForestClassifier,
+        MultiGrainedScanner,
+        load_model,
+        save_model,
+    )
     from facegrove.errors import FacegroveError
     from facegrove.evaluation import evaluate
     from facegrove.forest import ForestClassifier, ForestRegressor
@@ -13,6 +20,7 @@ if TYPE_CHECKING:
 
 __all__ = [
     "CascadeForestClassifier",
+    "CascadeForestRegressor",
     "DeepForestClassifier",
     "FacegroveError",
     "ForestClassifier",
@@ -21,11 +29,14 @@ __all__ = [
     "Recognizer",
     "evaluate",
     "load_dataset",
+    "load_model",
+    "save_model",
 ]
 
 # Names load on first use, so that the forests need no face library and --help needs neither.
 _HOMES = {
     "CascadeForestClassifier": "deep",
+    "CascadeForestRegressor": "deep",
     "DeepForestClassifier": "deep",
     "FacegroveError": "errors",
     "ForestClassifier": "forest",
@@ -34,6 +45,8 @@ _HOMES = {
     "Recognizer": "recognizer",
     "evaluate": "evaluation",
     "load_dataset": "datasets",
+    "load_model": "deep",
+    "save_model": "deep",
 }
 
 

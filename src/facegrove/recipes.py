@@ -63,7 +63,7 @@ PAPER = Recipe(
     Pixels(48),
     DeepForestClassifier(
         MultiGrainedScanner((12, 17, 24), stride=2, pool_size=2, n_estimators=30, min_samples_leaf=10),
-        CascadeForestClassifier(("random", "random", "extra", "logistic"), n_estimators=500, cv=5),
+        CascadeForestClassifier(("random", "random", "extra", "logistic"), n_estimators=500, cv=5, out_of_bag=False),
     ),
 )
 

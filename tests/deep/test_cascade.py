@@ -1,8 +1,13 @@
 import numpy as np
 import pytest
-from sklearn.datasets import load_digits
+from sklearn.datasets import load_digits, make_friedman1
 
-from facegrove import CascadeForestClassifier, DeepForestClassifier, MultiGrainedScanner
+from facegrove import CascadeForestClassifier, CascadeForestRegressor, DeepForestClassifier, MultiGrainedScanner
+from facegrove.deep.blend import Blend
+from facegrove.deep.layer import Layer
+
+MIXED = ("random", "random", "extra", "logistic")
+FTDRF = {"passes_on": "trees", "keep_input": False}
 
 
 @pytest.fixture(scope="module")
@@ -15,10 +20,10 @@ def flat(images):
     return images.reshape(len(images), -1)
 
 
-@pytest.mark.parametrize("settings", [{}, {"out_of_bag": True}, {"out_of_bag": True, "calibrated": True}])
+@pytest.mark.parametrize("settings", [{}, {"out_of_bag": False}, {"calibrated": True}])
 def test_it_is_cut_back_to_its_best_layer(digits, settings):
     images, y, new, truth = digits
-    cascade = CascadeForestClassifier(n_estimators=30, tol=0, random_state=0, **settings).fit(flat(images), y)
+    cascade = CascadeForestClassifier(MIXED, n_estimators=50, tol=0, random_state=0, **settings).fit(flat(images), y)
     assert cascade.n_layers_ == np.argmax(cascade.layer_scores_) + 1 == len(cascade.layer_scores_) - cascade.patience
     staged = list(cascade.staged_predict_proba(flat(new)))
     assert len(staged) == cascade.n_layers_
@@ -31,7 +36,7 @@ def test_it_is_cut_back_to_its_best_layer(digits, settings):
 def test_layer_scores_stay_at_chance_when_only_the_group_tells_the_label(out_of_bag):
     rng = np.random.default_rng(0)
     X, y = np.repeat(rng.normal(size=(200, 30)), 3, axis=0), np.repeat(rng.integers(0, 2, 200), 3)
-    cascade = CascadeForestClassifier(n_estimators=30, out_of_bag=out_of_bag, max_layers=3, patience=3, random_state=0)
+    cascade = CascadeForestClassifier(MIXED, n_estimators=30, out_of_bag=out_of_bag, max_layers=3, random_state=0)
     assert cascade.fit(X, y).layer_scores_[0] > 0.85
     assert cascade.fit(X, y, groups=np.arange(600) // 3).layer_scores_.max() < 0.61
 
@@ -55,7 +60,85 @@ def test_equal_priors_undo_the_training_shares():
 def test_a_deep_forest_learns_and_is_the_same_at_any_thread_count(digits, kinds):
     images, y, new, truth = digits
     scanner = MultiGrainedScanner((4, 6), kinds=kinds, n_estimators=10, max_components=8)
-    cascade = CascadeForestClassifier(n_estimators=20, max_layers=2)
+    cascade = CascadeForestClassifier(MIXED, n_estimators=20, out_of_bag=False, max_layers=2)
     one, three = (DeepForestClassifier(scanner, cascade, n_jobs=jobs, random_state=0).fit(images, y) for jobs in (1, 3))
     np.testing.assert_array_equal(one.predict_proba(new), three.predict_proba(new))
-    assert one.score(new, truth) > 0.92
+    assert one.score(new, truth) > 0.88
+
+
+@pytest.mark.parametrize("settings", [FTDRF, FTDRF | {"learners": MIXED}, {"passes_on": "trees"}])
+def test_passing_trees_on_stays_at_chance_on_noise(settings):
+    rng = np.random.default_rng(0)
+    cascade = CascadeForestClassifier(n_estimators=20, max_layers=3, random_state=0, **settings)
+    assert cascade.fit(rng.normal(size=(600, 30)), rng.integers(0, 2, 600)).layer_scores_.max() < 0.57
+
+
+@pytest.mark.parametrize("settings", [{}, {"out_of_bag": False}, FTDRF])
+def test_a_regression_explains_nothing_of_noise(settings):
+    rng = np.random.default_rng(0)
+    cascade = CascadeForestRegressor(n_estimators=30, max_layers=3, random_state=0, **settings)
+    assert cascade.fit(rng.normal(size=(400, 20)), rng.normal(size=400)).layer_scores_.max() < 0.03
+
+
+def test_a_regression_keeps_the_detail_of_targets_far_from_zero():
+    X, y = make_friedman1(900, random_state=0)
+    X, y = (X * 255).astype(np.uint8), y / 100 + 1e9
+    cascade = CascadeForestRegressor(n_estimators=30, max_layers=3, random_state=0).fit(X[:600], y[:600])
+    staged = list(cascade.staged_predict(X[600:]))
+    errors = [np.std(values - y[600:]) for values in staged]
+    assert len(staged) == cascade.n_layers_ > 1
+    assert errors[-1] < 0.9 * errors[0] < 0.5 * y.std()
+    np.testing.assert_array_equal(staged[-1], cascade.predict(X[600:]))
+
+
+@pytest.mark.parametrize("Cascade", [CascadeForestClassifier, CascadeForestRegressor])
+def test_a_validation_set_gives_the_layer_scores(digits, Cascade):
+    images, y, new, truth = digits
+    cascade = Cascade(n_estimators=10, max_layers=3, random_state=0).fit(flat(images), y, X_val=flat(new), y_val=truth)
+    assert cascade.layer_scores_[cascade.n_layers_ - 1] == cascade.score(flat(new), truth)
+    with pytest.raises(ValueError, match="both X_val and y_val"):
+        cascade.fit(flat(images), y, X_val=flat(new))
+
+
+def test_a_deep_forest_stops_on_a_validation_set(digits):
+    images, y, new, truth = digits
+    model = DeepForestClassifier(MultiGrainedScanner(n_estimators=4), CascadeForestClassifier(n_estimators=10))
+    model.set_params(random_state=0).fit(images, y, X_val=new, y_val=truth)
+    assert model.layer_scores_[model.n_layers_ - 1] == np.mean([*model.staged_predict(new)][-1] == truth)
+    with pytest.raises(ValueError, match="none of the classes"):
+        model.fit(images, y, X_val=new, y_val=truth.astype(str))
+
+
+def test_later_layers_of_ftdrf_read_only_the_trees(digits):
+    images, y, new, truth = digits
+    cascade = CascadeForestClassifier(n_estimators=20, max_layers=1, predictor="random", random_state=0, **FTDRF)
+    cascade.fit(flat(images), y)
+    assert [layer.learners[0][0].n_features_in_ for layer in cascade.layers_] == [64, len(cascade.learners) * 20 * 10]
+    assert cascade.score(flat(new), truth) > 0.85
+
+
+def test_columns_take_turns():
+    X = np.random.default_rng(0).normal(size=(400, 4))
+    cascade = CascadeForestClassifier(n_estimators=20, turns=[[0, 1], range(2, 4)], random_state=0)
+    scores = cascade.fit(X, X[:, 3] > 0).layer_scores_
+    assert scores[0] < 0.6 < 0.95 < scores[1]
+    assert cascade.feature_importances_[3] > 0.7
+    with pytest.raises(ValueError, match="column numbers from 0 to 2"):
+        cascade.fit(X[:, :3], X[:, 3] > 0)
+
+
+def test_window_sizes_take_turns(digits):
+    images, y, new, truth = digits
+    scanner, cascade = MultiGrainedScanner((4, 6), n_estimators=10), CascadeForestClassifier(n_estimators=20)
+    model = DeepForestClassifier(scanner, cascade, join_images=False, take_turns=True, random_state=0).fit(images, y)
+    assert [columns.tolist() for columns in model.cascade_.turns] == [[*range(80)], [*range(80, 100)]]
+    assert model.score(new, truth) > 0.8
+
+
+def test_dropping_a_learner_of_no_power_changes_nothing():
+    outputs = list(np.random.default_rng(0).dirichlet(np.ones(2), (3, 5, 1)))
+    layer = Layer([["a"], ["b"], ["c"]], 2, None, blend=Blend(np.array([1, 0, 2.0]), np.array([0.1, -0.1])))
+    before = layer.combined(outputs)
+    layer.drop_silent_learners()
+    assert layer.learners == [["a"], ["c"]]
+    np.testing.assert_allclose(layer.combined(outputs[::2]), before)

@@ -64,5 +64,26 @@ def test_bad_settings_are_named(settings, message):
 
 
 def test_images_of_another_size_are_refused():
-    with pytest.raises(ValueError, match="fitted on images of"):
+    with pytest.raises(ValueError, match="fitted on images or sequences of"):
         MultiGrainedScanner().fit(np.zeros((4, 8, 8)), [0, 1, 0, 1]).transform(np.zeros((1, 8, 6)))
+
+
+@pytest.mark.parametrize("shape", [(40,), (40, 3)])
+def test_a_motif_is_found_anywhere_in_a_sequence(shape):
+    rng = np.random.default_rng(0)
+    sequences, y = rng.normal(size=(300, *shape)), np.arange(300) % 2
+    for sequence, start in zip(sequences[1::2], rng.integers(0, 36, 150), strict=True):
+        sequence.reshape(40, -1)[start : start + 4, -1] += 4
+    scanner = MultiGrainedScanner((4,), sequences=True, stride=1, pool_size=1, kinds=("random",), random_state=0)
+    scanned = scanner.fit(sequences[:200], y[:200]).transform(sequences[200:])
+    assert scanned.shape == (100, 37 * 2)
+    assert np.mean((scanned[:, 1::2].max(axis=1) > 0.9) == y[200:]) > 0.9
+
+
+def test_only_the_setting_tells_sequences_from_images():
+    X, y = np.zeros((4, 6, 3)), [0, 1, 0, 1]
+    scanner = MultiGrainedScanner((2,), stride=1, pool_size=1, kinds=("random",))
+    assert scanner.fit_transform(X, y).shape[1] == 5 * 2 * 2
+    assert scanner.set_params(sequences=True).fit_transform(X, y).shape[1] == 5 * 2
+    with pytest.raises(ValueError, match="Sequences must be shaped"):
+        scanner.fit(X[..., None], y)

@@ -1,134 +1,157 @@
-"""The cascade: layers of learners, each reading the input and the class vectors of the layer before."""
+"""The cascade: layers of learners, each reading the input and the outputs of the layer before."""
 
-from collections import deque
 from collections.abc import Iterator, Sequence
+from itertools import chain, cycle, repeat
 from numbers import Integral, Real
 from typing import Any, Self
 
 import numpy as np
-from sklearn.utils import check_scalar
+from sklearn.base import BaseEstimator
+from sklearn.utils import Tags, check_scalar, get_tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from facegrove.deep.blend import blend_held_out, fit_blend
 from facegrove.deep.folds import assign_folds
-from facegrove.deep.layer import Layer, fit_layer, joined
-from facegrove.deep.logistic import LogisticLearner
-from facegrove.forest import ForestClassifier
-from facegrove.forest.estimator import ProbabilisticClassifier
-from facegrove.forest.inputs import FEATURE_CHECKS, check_leaves_groups_out, encode_targets, generator_from
-from facegrove.forest.planting import KINDS
+from facegrove.deep.importances import trace_importances
+from facegrove.deep.inputs import finite_rows, validation_targets
+from facegrove.deep.layer import Layer, Lesson, Outputs, fit_layer
+from facegrove.deep.learners import fit_learner, seeded
+from facegrove.forest.inputs import FEATURE_CHECKS, check_choice, check_leaves_groups_out, generator_from
+from facegrove.forest.planting import Targets
 from facegrove.parallel import single_threaded_blas
-from facegrove.storage import storable
 
 
-@storable
-class CascadeForestClassifier(ProbabilisticClassifier):
-    """Grows layers while their held-out accuracy rises, and predicts with the mean of the best layer.
+class Cascade(BaseEstimator):
+    """What the classifier and the regressor share. `CascadeForestClassifier` describes the parameters."""
 
-    Parameters
-    ----------
-    learners : a layer's learners: "random", "extra", "completely_random", "logistic", or a classifier to copy.
-    n_estimators : the trees in each forest that is given by name.
-    cv : the number of folds that give held-out class vectors.
-    out_of_bag : fit each forest once and take its vectors out of bag. Other learners still use the folds.
-    calibrated : in place of their mean, weight the learners and calibrate them from their held-out vectors.
-    equal_priors : predict as if the classes were equally common, whatever their shares in training.
-    max_layers : the most layers to grow.
-    tol, patience : stop after `patience` layers in a row fail to beat the best accuracy by more than `tol`.
-
-    Attributes
-    ----------
-    layer_scores_ : the held-out accuracy of every layer grown.
-    n_layers_ : how many of them were kept.
-    """
-
-    def __init__(
-        self,
-        learners: Sequence[Any] = ("random", "random", "extra", "logistic"),
-        *,
-        n_estimators: int = 100,
-        cv: int = 5,
-        out_of_bag: bool = False,
-        calibrated: bool = False,
-        equal_priors: bool = False,
-        max_layers: int = 20,
-        tol: float = 0.001,
-        patience: int = 2,
-        n_jobs: int | None = None,
-        random_state: Any = None,
-    ) -> None:
-        self.learners = learners
-        self.n_estimators = n_estimators
-        self.cv = cv
-        self.out_of_bag = out_of_bag
-        self.calibrated = calibrated
-        self.equal_priors = equal_priors
-        self.max_layers = max_layers
-        self.tol = tol
-        self.patience = patience
-        self.n_jobs = n_jobs
-        self.random_state = random_state
+    learners: Sequence[Any]
+    n_estimators: int
+    cv: int
+    out_of_bag: bool
+    passes_on: str
+    keep_input: bool
+    turns: Sequence[Sequence[int]] | None
+    predictor: Any
+    max_layers: int
+    tol: float
+    patience: int
+    n_jobs: int | None
+    random_state: Any
 
     @single_threaded_blas
-    def fit(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> Self:
-        """Rows with the same value in `groups` stay together in every fold and bag."""
+    def fit(
+        self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None, *, X_val: Any = None, y_val: Any = None
+    ) -> Self:
+        """Rows with the same value in `groups` stay together in every fold and bag.
+
+        Given `X_val` and `y_val`, layers are scored on them, and not on held-out training rows.
+        """
         X, y = validate_data(self, X, y, **FEATURE_CHECKS)
+        self._check_settings()
+        learners, turns = [self._learner(learner) for learner in self.learners], self._columns_in_turn()
+        predictor = None if self.predictor is None else self._learner(self.predictor)
+        y_val = validation_targets(X_val, y_val)
+        X_val = None if y_val is None else finite_rows(self, X_val)
+        targets = self._encode(y, sample_weight, groups)
+        check_leaves_groups_out(targets)
+        rng = generator_from(self.random_state)
+        folds, by_tree = assign_folds(targets, self.cv, rng), self.passes_on == "trees"
+
+        layers: list[Layer] = []
+        scores: list[float] = []
+        outputs: Outputs = []
+        val_outputs: Outputs = []
+        best = 0
+        while len(layers) < self.max_layers and len(layers) <= best + self.patience:
+            columns = next(turns)
+            inputs = self._inputs(X, columns, outputs)
+            lesson = Lesson(inputs, _width(outputs), targets, folds, by_tree)
+            copies, outputs = fit_layer(learners, lesson, self.out_of_bag, rng, self.n_jobs)
+            layer = Layer(copies, targets.n_classes, columns, by_tree)
+            held_out = self._calibrate(layer, outputs, lesson)
+            if y_val is None:
+                scores.append(self._score(held_out, y, targets.weights))
+            else:
+                val_outputs = layer.outputs(self._inputs(X_val, columns, val_outputs), self.n_jobs)
+                scores.append(self._score(layer.combined(val_outputs), y_val, None))
+            if not layers or scores[-1] > scores[best] + self.tol:
+                best, best_outputs = len(layers), outputs
+            layers.append(layer)
+        del layers[best + 1 :]
+        if predictor is not None:
+            layers.append(self._fit_predictor(seeded(predictor, rng), X, best_outputs, targets))
+        layers[-1].drop_silent_learners()
+        self.layers_, self.layer_scores_, self.n_layers_ = layers, np.array(scores), len(layers)
+        return self
+
+    @property
+    def feature_importances_(self) -> np.ndarray:
+        """Each original feature's share, counting what it gives through earlier layers."""
+        check_is_fitted(self, "layers_")
+        return trace_importances(self.layers_, self.n_features_in_)
+
+    def _stages(self, X: Any) -> Iterator[np.ndarray]:
+        X = finite_rows(self, X)
+        outputs: Outputs = []
+        for layer in self.layers_:
+            outputs = layer.outputs(self._inputs(X, layer.columns, outputs), self.n_jobs)
+            yield layer.combined(outputs)
+
+    def _inputs(self, X: np.ndarray, columns: np.ndarray | None, outputs: Outputs) -> np.ndarray:
+        own = X if columns is None else np.take(X, columns, axis=1)
+        return self._join(own, np.hstack(outputs)) if outputs else own
+
+    def _fit_predictor(self, predictor: Any, X: np.ndarray, outputs: Outputs, targets: Targets) -> Layer:
+        """It is never scored on folds, where a linear one could read its rows' labels from the others' outputs."""
+        columns = None if self.keep_input else np.empty(0, int)
+        fit_learner(predictor, self._inputs(X, columns, outputs), _width(outputs), targets, slice(None))
+        return Layer([[predictor]], targets.n_classes, columns)
+
+    def _check_settings(self) -> None:
         check_scalar(self.cv, "cv", Integral, min_val=2)
         check_scalar(self.max_layers, "max_layers", Integral, min_val=1)
         check_scalar(self.patience, "patience", Integral, min_val=1)
         check_scalar(self.tol, "tol", Real, min_val=0)
-        learners = self._learners()
-        self.classes_, targets = encode_targets(y, sample_weight, groups)
-        check_leaves_groups_out(targets)
-        rng = generator_from(self.random_state)
-        folds = assign_folds(targets, self.cv, rng)
+        check_choice("passes_on", self.passes_on, ("learners", "trees"))
+        if not isinstance(self.learners, list | tuple) or not self.learners:
+            raise ValueError(f"learners must list at least one learner, not {self.learners!r}.")
 
-        layers: list[Layer] = []
-        scores: list[float] = []
-        best, inputs = 0, X
-        while True:
-            n_votes = inputs.shape[1] - X.shape[1]
-            layer, vectors = fit_layer(learners, inputs, n_votes, targets, folds, self.out_of_bag, rng, self.n_jobs)
-            held_out = vectors.mean(axis=1)
-            if self.calibrated:
-                layer.blend, held_out = fit_blend(vectors, targets), blend_held_out(vectors, targets, folds)
-            is_right = held_out.argmax(axis=1) == targets.labels
-            layers.append(layer)
-            scores.append(float(np.average(is_right, weights=targets.weights)))
-            if scores[-1] > scores[best] + self.tol:
-                best = len(layers) - 1
-            if len(layers) == self.max_layers or len(layers) > best + self.patience:
-                break
-            inputs = joined(X, vectors)
-        self.layers_, self.layer_scores_, self.n_layers_ = layers[: best + 1], np.array(scores), best + 1
-        self.class_shares_ = np.bincount(targets.labels, targets.weights) / targets.weights.sum()
-        return self
+    def _learner(self, choice: Any) -> Any:
+        named, kind = self._named_learners(), get_tags(self).estimator_type
+        learner = named.get(choice) if isinstance(choice, str) else choice
+        if not hasattr(learner, "__sklearn_tags__") or get_tags(learner).estimator_type != kind:
+            raise ValueError(f"A learner must be {', '.join(map(repr, named))} or a {kind}, not {choice!r}.")
+        return learner
 
-    def staged_predict_proba(self, X: Any) -> Iterator[np.ndarray]:
-        """The probabilities after each layer that was kept."""
-        check_is_fitted(self)
-        X = validate_data(self, X, reset=False, **FEATURE_CHECKS)
-        inputs = X
-        for layer in self.layers_:
-            with single_threaded_blas:
-                vectors = layer.class_vectors(inputs, self.n_jobs)
-            probabilities = layer.combined(vectors)
-            if self.equal_priors:
-                probabilities /= self.class_shares_.clip(1e-12)
-                probabilities /= probabilities.sum(axis=1, keepdims=True)
-            yield probabilities
-            inputs = joined(X, vectors)
+    def _columns_in_turn(self) -> Iterator[np.ndarray | None]:
+        turns = [] if self.turns is None else [np.array(columns) for columns in self.turns]
+        for columns in turns:
+            is_numbers = columns.ndim == 1 and columns.size and columns.dtype.kind in "iu"
+            if not (is_numbers and 0 <= columns.min() <= columns.max() < self.n_features_in_):
+                raise ValueError(f"Each of turns must list column numbers from 0 to {self.n_features_in_ - 1}.")
+        order = cycle(turns) if turns else repeat(None)
+        return order if self.keep_input else chain([next(order)], repeat(np.empty(0, int)))
 
-    def predict_proba(self, X: Any) -> np.ndarray:
-        return deque(self.staged_predict_proba(X), maxlen=1).pop()
+    def _calibrate(self, layer: Layer, outputs: Outputs, lesson: Lesson) -> np.ndarray:
+        """Settle how the layer combines its learners, and return its held-out predictions."""
+        return layer.combined(outputs)
 
-    def _learners(self) -> list[Any]:
-        named = {kind: ForestClassifier(self.n_estimators, kind=kind) for kind in KINDS}
-        named["logistic"] = LogisticLearner()
-        learners = [named.get(learner) if isinstance(learner, str) else learner for learner in self.learners]
-        if not learners or not all(hasattr(learner, "predict_proba") for learner in learners):
-            raise ValueError(
-                f"learners must list {', '.join(map(repr, named))} or classifiers with predict_proba, "
-                f"not {self.learners!r}."
-            )
-        return learners
+    def _named_learners(self) -> dict[str, Any]:
+        raise NotImplementedError
+
+    def _encode(self, y: np.ndarray, sample_weight: Any, groups: Any) -> Targets:
+        raise NotImplementedError
+
+    def _join(self, X: np.ndarray, voices: np.ndarray) -> np.ndarray:
+        raise NotImplementedError
+
+    def _score(self, predictions: np.ndarray, y: np.ndarray, weights: np.ndarray | None) -> float:
+        raise NotImplementedError
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = True
+        return tags
+
+
+def _width(outputs: Outputs) -> int:
+    return sum(voices[0].size for voices in outputs)

@@ -12,8 +12,9 @@ def assign_folds(targets: Targets, n_folds: int, rng: np.random.Generator) -> np
     no time on a million groups and accepts classes with fewer members than folds.
     """
     n_groups = targets.groups.max() + 1
-    rarity = np.argsort(np.argsort(np.bincount(targets.labels), kind="stable"))
+    labels = targets.labels if targets.n_classes else np.zeros_like(targets.groups)
+    rarity = np.argsort(np.argsort(np.bincount(labels), kind="stable"))
     rarest = np.full(n_groups, targets.n_classes)
-    np.minimum.at(rarest, targets.groups, rarity[targets.labels])
+    np.minimum.at(rarest, targets.groups, rarity[labels])
     turns = np.argsort(np.lexsort((rng.permutation(n_groups), rarest)))
     return turns[targets.groups] % n_folds

@@ -28,6 +28,14 @@ class ForestWindows:
         vectors = pooled(vectors.reshape(len(images), *corners.shape, -1), self.pool_size)
         return vectors.reshape(len(images), -1).astype(np.float32)
 
+    def trace(self, importances: np.ndarray, image_shape: tuple[int, ...]) -> np.ndarray:
+        """Share the outputs' importances among each position's values, as the forest's own importances are shared."""
+        corners, _ = window_grid(image_shape, self.size, self.stride)
+        rows, columns = np.indices(corners.shape) // self.pool_size
+        pools = (rows * (columns.max() + 1) + columns).ravel()
+        by_pool = importances.reshape(-1, self.trees.n_classes).sum(axis=1) / np.bincount(pools)
+        return np.outer(by_pool[pools], self.trees.feature_importances)
+
 
 def fit_forest_windows(
     images: np.ndarray,

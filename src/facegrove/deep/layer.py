@@ -1,101 +1,109 @@
-"""One layer of a cascade: its learners, and the held-out class vectors they give their training rows."""
+"""One layer of a cascade: its learners, and the held-out outputs that they give their training rows."""
 
 from dataclasses import dataclass
-from typing import Any
+from functools import reduce
+from typing import Any, NamedTuple
 
 import numpy as np
 from sklearn.base import clone
-from sklearn.utils.validation import has_fit_parameter
 
 from facegrove.deep.blend import Blend
-from facegrove.deep.logistic import LogisticLearner
-from facegrove.forest import ForestClassifier
+from facegrove.deep.learners import count_voices, fit_learner, learner_outputs, seeded
+from facegrove.forest.base import Forest
 from facegrove.forest.planting import Targets
-from facegrove.parallel import thread_count, thread_map
+from facegrove.parallel import job_map, single_threaded_blas, thread_count, thread_map
 from facegrove.progress import track
 from facegrove.storage import storable
+
+Outputs = list[np.ndarray]
+"""An array for each learner, shaped (rows, voices, classes or 1). A voice is a tree, or else the whole learner."""
 
 
 @storable
 @dataclass
 class Layer:
     learners: list[list[Any]]
-    """For each learner, its fitted copies: one a fold, or a single one if it was scored out of bag."""
+    """For each learner, its fitted copies: one a fold, or a single one if it saw every row."""
     n_classes: int
+    """0 in a regression."""
+    columns: np.ndarray | None
+    """The columns of the cascade's input that it reads; None for all."""
+    by_tree: bool = False
     blend: Blend | None = None
 
-    def combined(self, vectors: np.ndarray) -> np.ndarray:
+    def outputs(self, inputs: np.ndarray, n_jobs: int | None) -> Outputs:
+        def average(copies: list[Any]) -> np.ndarray:
+            each = (learner_outputs(copy, inputs, self.n_classes, self.by_tree) for copy in copies)
+            return reduce(np.add, each) / len(copies)
+
+        with single_threaded_blas:
+            return list(thread_map(average, self.learners, n_jobs if len(inputs) > 1 else 1))
+
+    def combined(self, outputs: Outputs) -> np.ndarray:
+        vectors = learner_vectors(outputs)
         return vectors.mean(axis=1) if self.blend is None else self.blend(vectors)
 
-    def class_vectors(self, X: np.ndarray, n_jobs: int | None) -> np.ndarray:
-        """Shaped (rows, learners, classes)."""
+    def drop_silent_learners(self) -> None:
+        """In a last layer, a learner whose power is 0 has no effect."""
+        if self.blend is not None and self.blend.powers.any():
+            heard = np.flatnonzero(self.blend.powers)
+            self.learners = [self.learners[place] for place in heard]
+            self.blend = Blend(self.blend.powers[heard], self.blend.biases)
 
-        def average(copies: list[Any]) -> np.ndarray:
-            return np.mean([_all_classes(copy, X, self.n_classes) for copy in copies], axis=0)
 
-        return np.stack(list(thread_map(average, self.learners, n_jobs if len(X) > 1 else 1)), axis=1)
+class Lesson(NamedTuple):
+    """What all the fits of a layer share."""
+
+    inputs: np.ndarray
+    n_votes: int
+    targets: Targets
+    folds: np.ndarray
+    by_tree: bool
 
 
 def fit_layer(
-    learners: list[Any],
-    X: np.ndarray,
-    n_votes: int,
-    targets: Targets,
-    folds: np.ndarray,
-    out_of_bag: bool,
-    rng: np.random.Generator,
-    n_jobs: int | None,
-) -> tuple[Layer, np.ndarray]:
-    """Also returns class vectors for `X`, each from learners that never saw its row's group.
-
-    The last `n_votes` columns of `X` are the vectors of the layer before.
-    """
-    layer = Layer([[] for _ in learners], targets.n_classes)
-    vectors = np.empty((len(X), len(learners), targets.n_classes))
-    tasks = [
-        (place, fold, seeded(learner, rng))
+    learners: list[Any], lesson: Lesson, out_of_bag: bool, rng: np.random.Generator, n_jobs: int | None
+) -> tuple[list[list[Any]], Outputs]:
+    """Each learner's fitted copies, and each row's outputs from a copy or trees that never saw its group."""
+    # A tree's output on a row of its bag is that row's label, so only folds can give every tree's output.
+    bagged = out_of_bag and not lesson.by_tree
+    plans = [
+        (place, fold)
         for place, learner in enumerate(learners)
-        for fold in ([None] if out_of_bag and isinstance(learner, ForestClassifier) else np.unique(folds))
+        for fold in ([None] if bagged and isinstance(learner, Forest) else np.unique(lesson.folds))
     ]
-
-    def fit(task: tuple[int, int | None, Any]) -> tuple[int, Any]:
-        place, fold, learner = task
-        if fold is None:
-            learner.set_params(oob_score=True, n_jobs=max(1, thread_count(n_jobs) // len(tasks)))
-            _fit_rows(learner, X, n_votes, targets, slice(None))
-            vectors[:, place] = vars(learner).pop("oob_decision_function_")
-        else:
-            _fit_rows(learner, X, n_votes, targets, folds != fold)
-            vectors[folds == fold, place] = _all_classes(learner, X[folds == fold], targets.n_classes)
-        return place, learner
-
-    for place, learner in track(thread_map(fit, tasks, n_jobs), "Growing a layer", len(tasks)):
-        layer.learners[place].append(learner)
-    return layer, vectors
+    threads_each = max(1, thread_count(n_jobs) // len(plans))
+    tasks = [(seeded(learners[place], rng), fold, threads_each) for place, fold in plans]
+    results = track(job_map(_fit_copy, tasks, lesson, n_jobs), "Growing a layer", len(tasks))
+    n_rows, width = len(lesson.inputs), lesson.targets.n_classes or 1
+    copies: list[list[Any]] = [[] for _ in learners]
+    outputs = [np.empty((n_rows, count_voices(learner, lesson.by_tree), width)) for learner in learners]
+    for (place, fold), (copy, held_out) in zip(plans, results, strict=True):
+        copies[place].append(copy)
+        outputs[place][slice(None) if fold is None else lesson.folds == fold] = held_out
+    return copies, outputs
 
 
-def seeded(estimator: Any, rng: np.random.Generator) -> Any:
-    """An unfitted copy with a fresh seed wherever it takes one."""
-    names = [name for name in estimator.get_params() if name.split("__")[-1] == "random_state"]
-    return clone(estimator).set_params(**{name: int(rng.integers(2**31)) for name in names})
+def _fit_copy(lesson: Lesson, task: tuple[Any, int | None, int]) -> tuple[Any, np.ndarray]:
+    (inputs, n_votes, targets, folds, by_tree), (template, fold, threads) = lesson, task
+    learner = clone(template)
+    with single_threaded_blas:
+        if fold is not None:
+            fit_learner(learner, inputs, n_votes, targets, folds != fold)
+            return learner, learner_outputs(learner, inputs[folds == fold], targets.n_classes, by_tree)
+        learner.oob_score, learner.n_jobs = True, threads
+        fit_learner(learner, inputs, n_votes, targets, slice(None))
+    learner.n_jobs = template.n_jobs
+    held_out = vars(learner).pop("oob_decision_function_" if targets.n_classes else "oob_prediction_")
+    return learner, held_out.reshape(len(inputs), 1, -1)
 
 
-def _fit_rows(learner: Any, X: np.ndarray, n_votes: int, targets: Targets, rows: np.ndarray | slice) -> None:
-    extras = {"groups": targets.groups[rows]} if has_fit_parameter(learner, "groups") else {}
-    if isinstance(learner, LogisticLearner):
-        extras["votes_for"] = np.arange(n_votes) % targets.n_classes
-    if np.ptp(targets.weights) > 0:
-        extras["sample_weight"] = targets.weights[rows]
-    learner.fit(X[rows], targets.labels[rows], **extras)
-
-
-def _all_classes(learner: Any, X: np.ndarray, n_classes: int) -> np.ndarray:
-    """Probabilities with a column of zeros for each class that the learner's folds lacked."""
-    probabilities = np.zeros((len(X), n_classes))
-    probabilities[:, learner.classes_] = learner.predict_proba(X)
-    return probabilities
+def learner_vectors(outputs: Outputs) -> np.ndarray:
+    """Shaped (rows, learners, classes or 1)."""
+    return np.hstack([voices if voices.shape[1] == 1 else voices.mean(axis=1, keepdims=True) for voices in outputs])
 
 
 def joined(X: np.ndarray, vectors: np.ndarray) -> np.ndarray:
     """Rows of features with class vectors after them, as whole numbers to 255: a table of bytes stays one."""
-    return np.hstack([X.reshape(len(X), -1), np.rint(vectors.reshape(len(X), -1) * 255).astype(np.uint8)])
+    scaled = vectors.reshape(len(X), -1) * 255
+    return np.hstack([X.reshape(len(X), -1), np.rint(scaled, out=scaled).astype(np.uint8)])

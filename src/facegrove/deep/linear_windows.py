@@ -7,6 +7,7 @@ import numpy as np
 
 from facegrove.deep.centring import centred, column_means
 from facegrove.deep.folds import assign_folds
+from facegrove.deep.importances import as_shares
 from facegrove.deep.ridge import fit_ridge
 from facegrove.deep.windows import window_grid
 from facegrove.forest.planting import Targets
@@ -38,6 +39,10 @@ class LinearWindows:
         outputs = (patches.swapaxes(0, 1) @ self.weights).swapaxes(0, 1) * self.gains + self.offsets
         return outputs.clip(0, 1).reshape(len(images), -1)
 
+    def trace(self, importances: np.ndarray, image_shape: tuple[int, ...]) -> np.ndarray:
+        """Share the outputs' importances among each position's values, by the size of their weights."""
+        return np.einsum("pvo,po->pv", as_shares(np.abs(self.weights), axis=1), importances.reshape(self.gains.shape))
+
     def to_state(self) -> dict[str, Any]:
         return vars(self) | {"weights": self.weights.astype(np.float16)}
 
@@ -60,7 +65,7 @@ def fit_linear_windows(
     n, batches = len(images), slices(len(images), _ROWS_A_FOLD)
     flat = images.reshape(n, -1)
     means = column_means(flat)
-    variances = sum(np.square(centred(flat[rows], means), dtype=float).sum(axis=0) for rows in batches) / n
+    variances = np.sum([np.square(centred(flat[rows], means), dtype=float).sum(axis=0) for rows in batches], axis=0) / n
     corners, values = window_grid(images.shape[1:], size, stride)
     n_components = min(len(values), min(max_components, n // _ROWS_A_COMPONENT) * len(values) // flat.shape[1])
     fold_of_row = assign_folds(targets, max(_FEWEST_FOLDS, n // _ROWS_A_FOLD), rng)

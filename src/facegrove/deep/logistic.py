@@ -7,9 +7,10 @@ from scipy.linalg import cholesky, solve_triangular
 from scipy.optimize import Bounds, minimize
 from scipy.special import log_softmax, softmax
 from sklearn.utils import Tags
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.validation import validate_data
 
 from facegrove.deep.centring import centred, column_means
+from facegrove.deep.inputs import finite_rows
 from facegrove.forest.estimator import ProbabilisticClassifier
 from facegrove.forest.inputs import FEATURE_CHECKS, encode_targets
 from facegrove.forest.planting import Targets
@@ -54,11 +55,13 @@ class LogisticLearner(ProbabilisticClassifier):
         else:
             coefficients, self.intercept_ = _minimise_log_loss(rows, votes, targets, self.C)
         self.coefficients_ = (coefficients * scales[:, None]).astype(np.float32)
+        # As for trees, these are shares of the largest in half precision; they are sizes on the standardised scale.
+        sizes = np.linalg.norm(coefficients, axis=1)
+        self.feature_importances_ = (sizes / (sizes.max() or 1)).astype(np.float16)
         return self
 
     def predict_proba(self, X: Any) -> np.ndarray:
-        check_is_fitted(self)
-        X = validate_data(self, X, reset=False, **FEATURE_CHECKS)
+        X = finite_rows(self, X)
         return softmax(centred(X, self.means_) @ self.coefficients_ + self.intercept_, axis=1)
 
     def __sklearn_tags__(self) -> Tags:

@@ -7,10 +7,11 @@ from typing import Any, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator, TransformerMixin
-from sklearn.utils import check_scalar
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils import Tags, check_scalar
+from sklearn.utils.validation import validate_data
 
 from facegrove.deep.forest_windows import ForestWindows, fit_forest_windows
+from facegrove.deep.inputs import items_to_scan
 from facegrove.deep.linear_windows import LinearWindows, fit_linear_windows
 from facegrove.deep.windows import images_at_once, window_grid
 from facegrove.forest import ForestClassifier
@@ -29,7 +30,7 @@ from facegrove.storage import storable
 
 @storable
 class MultiGrainedScanner(TransformerMixin, BaseEstimator):
-    """Learns features from images shaped (n, height, width) or (n, height, width, channels).
+    """Learns features from images, (n, height, width) or (n, height, width, channels), or from sequences.
 
     Each window size has its own learners, trained on every image's patches under that image's label.
     `fit_transform` gives each image the class vectors of learners that saw nothing of its group, so unlike
@@ -37,7 +38,8 @@ class MultiGrainedScanner(TransformerMixin, BaseEstimator):
 
     Parameters
     ----------
-    window_sizes : the sides of the square windows. By default they hold 1/16, 1/8 and 1/4 of the image.
+    window_sizes : the windows' sides or lengths. By default they hold 1/16, 1/8 and 1/4 of the image or sequence.
+    sequences : read three axes as (n, length, channels). Two axes are always (n, length).
     stride : the step between windows.
     pool_size : class vectors are averaged over squares of this many positions a side.
     kinds : the learners that each window size gets. A kind of forest serves all positions. "linear" is a ridge
@@ -54,6 +56,7 @@ class MultiGrainedScanner(TransformerMixin, BaseEstimator):
         self,
         window_sizes: Sequence[int] | None = None,
         *,
+        sequences: bool = False,
         stride: int = 2,
         pool_size: int = 2,
         kinds: Sequence[str] = ("random", "completely_random"),
@@ -66,6 +69,7 @@ class MultiGrainedScanner(TransformerMixin, BaseEstimator):
         random_state: Any = None,
     ) -> None:
         self.window_sizes = window_sizes
+        self.sequences = sequences
         self.stride = stride
         self.pool_size = pool_size
         self.kinds = kinds
@@ -84,20 +88,18 @@ class MultiGrainedScanner(TransformerMixin, BaseEstimator):
     @single_threaded_blas
     def fit_transform(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> np.ndarray:
         X, y = validate_data(self, X, y, allow_nd=True, **FEATURE_CHECKS)
-        images = _with_channels(X)
+        self.input_shape_, self.image_shape_ = X.shape[1:], _image_shape(X.shape, self.sequences)
+        images = X.reshape(-1, *self.image_shape_)
         self.classes_, targets = encode_targets(y, sample_weight, groups)
         check_leaves_groups_out(targets)
-        self.image_shape_ = images.shape[1:]
         rng = generator_from(self.random_state)
         fitted = [self._fit_windows(images, targets, *plan, rng) for plan in track(self._plans(), "Scanning")]
         self.windows_ = [windows for windows, _ in fitted]
+        self.widths_ = [scanned.shape[1] for _, scanned in fitted]
         return np.hstack([scanned for _, scanned in fitted])
 
     def transform(self, X: Any) -> np.ndarray:
-        check_is_fitted(self)
-        images = _with_channels(validate_data(self, X, reset=False, allow_nd=True, **FEATURE_CHECKS))
-        if images.shape[1:] != self.image_shape_:
-            raise ValueError(f"The scanner was fitted on images of {self.image_shape_}, not {images.shape[1:]}.")
+        images = items_to_scan(self, X).reshape(-1, *self.image_shape_)
 
         def scan(rows: slice) -> np.ndarray:
             return np.hstack([windows.scan(images[rows]) for windows in self.windows_])
@@ -106,14 +108,20 @@ class MultiGrainedScanner(TransformerMixin, BaseEstimator):
         with single_threaded_blas:
             return np.vstack(list(thread_map(scan, batches, self.n_jobs)))
 
+    def trace_importances(self, importances: np.ndarray) -> np.ndarray:
+        """Turn the importances of the scanned features into those of the input's values, shaped like one input."""
+        traced = np.zeros(np.prod(self.input_shape_))
+        for windows, part in zip(self.windows_, np.split(importances, np.cumsum(self.widths_)[:-1]), strict=True):
+            corners, values = window_grid(self.image_shape_, windows.size, windows.stride)
+            np.add.at(traced, corners.reshape(-1, 1) + values, windows.trace(part, self.image_shape_))
+        return traced.reshape(self.input_shape_)
+
     def _plans(self) -> list[tuple[int, str]]:
         """Each window size with each kind of learner, all checked before any is fitted."""
         check_scalar(self.stride, "stride", Integral, min_val=1)
         check_scalar(self.pool_size, "pool_size", Integral, min_val=1)
         check_scalar(self.max_components, "max_components", Integral, min_val=0)
-        sizes = self.window_sizes
-        if sizes is None:
-            sizes = sorted({max(1, round(min(self.image_shape_[:2]) * share**0.5)) for share in (1 / 16, 1 / 8, 1 / 4)})
+        sizes = _default_sizes(self.image_shape_, self.stride) if self.window_sizes is None else self.window_sizes
         plans = list(product(sizes, self.kinds))
         if not plans:
             raise ValueError("The scanner needs at least one window size and one kind of learner.")
@@ -133,8 +141,24 @@ class MultiGrainedScanner(TransformerMixin, BaseEstimator):
             images, targets, size, self.stride, self.pool_size, forest, self.max_patches, rng, self.n_jobs
         )
 
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = tags.input_tags.three_d_array = tags.target_tags.required = True
+        tags.transformer_tags.preserves_dtype = ["float32"]
+        return tags
 
-def _with_channels(X: np.ndarray) -> np.ndarray:
-    if X.ndim not in (3, 4):
-        raise ValueError(f"Images must be shaped (n, height, width) or (n, height, width, channels), not {X.shape}.")
-    return X if X.ndim == 4 else X[..., None]
+
+def _image_shape(shape: tuple[int, ...], sequences: bool) -> tuple[int, ...]:
+    """The height, width and channels of one item. A sequence is an image of one row."""
+    sides = (1, *shape[1:]) if sequences or len(shape) == 2 else shape[1:]
+    if len(sides) > 3 or 0 in sides:
+        expected = "Sequences must be shaped (n, length" if sequences else "Images must be shaped (n, height, width"
+        raise ValueError(f"{expected}), with or without a last axis of channels, not {shape}.")
+    return (*sides, 1)[:3]
+
+
+def _default_sizes(image_shape: tuple[int, ...], stride: int) -> list[int]:
+    """None is below the stride, which would skip values."""
+    height, width = image_shape[:2]
+    side, power = (width, 1) if height == 1 else (min(height, width), 0.5)
+    return sorted({min(side, max(stride, round(side * share**power))) for share in (1 / 16, 1 / 8, 1 / 4)})

@@ -15,7 +15,7 @@ def window_grid(image_shape: tuple[int, ...], size: int, stride: int) -> tuple[n
     offsets = np.arange(np.prod(image_shape)).reshape(image_shape)
     height, width = image_shape[:2]
     if not 1 <= size <= max(height, width):
-        raise ValueError(f"A window of size {size} does not fit in images of {height}×{width}.")
+        raise ValueError(f"A window of size {size} does not fit in images or sequences of {height}×{width}.")
     corners = offsets[: max(height - size, 0) + 1 : stride, : max(width - size, 0) + 1 : stride, 0]
     return corners, offsets[:size, :size].reshape(-1)
 

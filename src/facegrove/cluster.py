@@ -21,7 +21,9 @@ from distributed.comm import CommClosedError
 from joblib.parallel import get_active_backend, parallel_config
 
 from facegrove.errors import FacegroveError
-from facegrove.parallel import allow_threads, slices
+
+Job = Callable[[Any, Any, int], Any]
+"""Takes what is shared, an item, and the number of threads that it may use."""
 
 PATIENCE = 10.0
 """Seconds to wait for the scheduler to answer, or for a cluster with no worker to get one."""
@@ -63,13 +65,13 @@ def active_client() -> Client | None:
     return None
 
 
-def cluster_map(client: Client, function: Callable[[Any, Any], Any], items: Iterable[Any], shared: Any) -> Generator:
+def cluster_map(client: Client, function: Job, items: Iterable[Any], shared: Any) -> Generator:
     results = _results(client, function, items, shared)
     _open_maps.add(results)
     return results
 
 
-def _results(client: Client, function: Callable[[Any, Any], Any], items: Iterable[Any], shared: Any) -> Generator:
+def _results(client: Client, function: Job, items: Iterable[Any], shared: Any) -> Generator:
     """Items and results travel pickled, since Dask would look inside them and rebuild their containers."""
     pending: deque[Future] = deque()
     with _explaining_failures(client), _on_every_worker(client, (function, shared)) as parcels:
@@ -100,9 +102,9 @@ def _on_every_worker(client: Client, value: Any) -> Iterator[list[str]]:
     _check_workers(client)
     content, names = cloudpickle.dumps(value), []
     try:
-        for part in slices(len(content), _PARCEL_BYTES):
+        for start in range(0, len(content), _PARCEL_BYTES):
             names.append(f"facegrove-{uuid4().hex}")
-            _deliver(client, _Parcel(content[part]), names[-1])
+            _deliver(client, _Parcel(content[start : start + _PARCEL_BYTES]), names[-1])
         del content
         yield names
     finally:
@@ -134,11 +136,8 @@ def _run(client_version: str, names: list[str], tasks_a_worker: int | None, item
             for parcel in parcels:
                 parcel.content = b""
     function, shared = parcels[0].unpacked
-    allow_threads(max(1, worker.state.nthreads // tasks_a_worker) if tasks_a_worker else 1)
-    try:
-        return cloudpickle.dumps(function(shared, pickle.loads(item)))
-    finally:
-        allow_threads(None)
+    threads = max(1, worker.state.nthreads // tasks_a_worker) if tasks_a_worker else 1
+    return cloudpickle.dumps(function(shared, pickle.loads(item), threads))
 
 
 def _first_result(client: Client, pending: deque[Future]) -> Any:

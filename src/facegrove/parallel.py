@@ -73,8 +73,16 @@ def job_map(
     if client := cluster_client():
         from facegrove.cluster import cluster_map
 
-        return cluster_map(client, function, items, shared)
+        return cluster_map(client, partial(_within_allowance, function), items, shared)
     return thread_map(partial(function, shared), items, n_jobs)
+
+
+def _within_allowance(function: Callable[[Shared, Item], Result], shared: Shared, item: Item, threads: int) -> Result:
+    allow_threads(threads)
+    try:
+        return function(shared, item)
+    finally:
+        allow_threads(None)
 
 
 def cluster_client() -> Any:

@@ -252,7 +252,10 @@ def check_seconds(**options: float) -> None:
 
 def _jobs(paths: Iterable[str | os.PathLike[str]]) -> Iterator[_Job]:
     for videos, run in groupby(paths, is_video_file):
-        yield from map(SharedVideo.of, run) if videos else packs(run)
+        if videos:
+            yield from map(SharedVideo.of, run)
+        else:
+            yield from packs(run)
 
 
 def _each(frames: _Frames) -> Generator[list[Prediction]]:

@@ -41,7 +41,8 @@ def connected(address: str) -> Iterator[Client]:
     if not address.strip():
         raise FacegroveError("The scheduler's address is empty. Give one such as tcp://127.0.0.1:8786.")
     quiet = {"distributed.admin.large-graph-warning-threshold": "1TB"}  # A task may carry large photos.
-    logging.getLogger("distributed").setLevel(logging.CRITICAL)  # It logs tracebacks for what is reported below.
+    for name in "distributed", "distributed.client":  # They log tracebacks for what is reported as an error here.
+        logging.getLogger(name).setLevel(logging.CRITICAL)
     try:
         client = Client(address, timeout=PATIENCE, set_as_default=False)
     except (OSError, ValueError) as error:

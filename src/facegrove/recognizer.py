@@ -24,7 +24,7 @@ from facegrove.errors import FacegroveError
 from facegrove.faces.alignment import AlignedFace
 from facegrove.faces.images import ImageSource
 from facegrove.faces.video import is_video_file
-from facegrove.parallel import cluster_client, job_map, single_threaded_blas, thread_map
+from facegrove.parallel import cluster_client, job_map, thread_map
 from facegrove.predictions import UNCERTAIN, Prediction
 from facegrove.recipes import Recipe, get_recipe
 from facegrove.sightings import BATCH_SIZE, PackedPicture, SharedVideo, Sighting, look, packs, watch
@@ -57,13 +57,15 @@ class Recognizer:
         *,
         crops: bool | None = None,
         splits: str | Sequence[str] = "train",
-        equal_priors: bool = False,
+        balance: float = 0.0,
     ) -> Self:
         """`crops` says whether the images are ready-made crops; None decides from the set.
 
-        Where the set has a split of its own, only `splits` are used. With `equal_priors`, the model predicts as if
-        the classes were equally common.
+        Where the set has a split of its own, only `splits` are used. At a `balance` of 0 the model expects
+        the classes in their training shares, and at 1 equally often.
         """
+        if not 0 <= balance <= 1:
+            raise FacegroveError(f"The balance must be from 0 to 1, not {balance}.")
         prepared = prepare_dataset(within_splits(dataset, splits), crops=crops, n_jobs=self.n_jobs)
         classes, subjects = prepared.dataset.classes, prepared.subjects
         if len(classes) < 2:
@@ -75,13 +77,13 @@ class Recognizer:
             logging.getLogger("facegrove").warning("All the images show one person: the model may suit nobody else.")
             groups = np.arange(len(groups))
         features = self.recipe.features(prepared.crops, prepared.landmarks, self.n_jobs)
-        model = self.recipe.build(self.seed, self.n_jobs).set_params(cascade__equal_priors=equal_priors)
+        model = self.recipe.build(self.seed, self.n_jobs).set_params(cascade__balance=balance)
         self.model_ = model.fit(features, prepared.labels, groups=groups)
         self.classes_, self.skipped_ = classes, prepared.skipped
         self.training_ = {
             "facegrove": version("facegrove"),
             "seed": self.seed,
-            "equal_priors": equal_priors,
+            "balance": balance,
             "n": len(prepared.labels),
             "subjects": None if subjects is None else len(np.unique(subjects)),
             "counts": dict(zip(classes, np.bincount(prepared.labels).tolist(), strict=True)),
@@ -212,13 +214,10 @@ class Recognizer:
             yield from chain.from_iterable(done)
 
     def _probabilities(self, faces: list[AlignedFace]) -> list[list[float]]:
-        """The model takes one face at a time, since the last bits of a matrix product depend on its number of rows."""
         if not faces:
             return []
         crops, landmarks = map(np.stack, zip(*faces, strict=True))
-        features = self.recipe.features(crops, landmarks, self.n_jobs)
-        with single_threaded_blas:
-            return [self.model_.predict_proba(face[None])[0].tolist() for face in features]
+        return self.model_.predict_proba(self.recipe.features(crops, landmarks, self.n_jobs)).tolist()
 
     def _label(
         self,

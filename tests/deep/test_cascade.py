@@ -47,13 +47,11 @@ def test_a_class_missing_from_a_fold_keeps_its_column():
     assert cascade.predict([[5], [18]]).tolist() == ["b", "c"]
 
 
-def test_equal_priors_undo_the_training_shares():
+def test_balance_undoes_the_training_shares():
     X, y = np.zeros((200, 1)), np.arange(200) < 20
     cascade = CascadeForestClassifier(("logistic",), max_layers=1)
     assert cascade.fit(X, y).predict_proba(X[:1])[0] == pytest.approx([0.9, 0.1], abs=0.01)
-    assert cascade.set_params(equal_priors=True).fit(X, y).predict_proba(X[:1])[0] == pytest.approx(
-        [0.5, 0.5], abs=0.02
-    )
+    assert cascade.set_params(balance=1).fit(X, y).predict_proba(X[:1])[0] == pytest.approx([0.5, 0.5], abs=0.02)
 
 
 @pytest.mark.parametrize("kinds", [("random", "completely_random"), ("linear",)])
@@ -142,3 +140,11 @@ def test_dropping_a_learner_of_no_power_changes_nothing():
     layer.drop_silent_learners()
     assert layer.learners == [["a"], ["c"]]
     np.testing.assert_allclose(layer.combined(outputs[::2]), before)
+
+
+def test_a_row_s_probabilities_do_not_depend_on_its_batch(digits):
+    images, y, new, _ = digits
+    scanner = MultiGrainedScanner((5, 8), kinds=("linear",), max_components=8)
+    cascade = CascadeForestClassifier(("random", "logistic"), n_estimators=10, calibrated=True, max_layers=1)
+    model = DeepForestClassifier(scanner, cascade, random_state=0).fit(images, y)
+    np.testing.assert_array_equal(model.predict_proba(new)[:40], [model.predict_proba([row])[0] for row in new[:40]])

@@ -1,4 +1,4 @@
-"""Centring rows for the linear learners, with missing values at the mean."""
+"""Row arithmetic for the linear learners. Missing values lie at the mean."""
 
 import numpy as np
 
@@ -18,3 +18,8 @@ def centred(X: np.ndarray, means: np.ndarray) -> np.ndarray:
     if X.dtype != np.uint8:
         rows[np.isnan(rows)] = 0
     return rows
+
+
+def product_by_row(rows: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """`rows @ weights`, but with last bits that do not depend on which other rows are in the batch."""
+    return (rows[:, None] @ weights)[:, 0]

@@ -32,7 +32,7 @@ class CascadeForestClassifier(ProbabilisticClassifier, Cascade):
     turns : lists of column numbers that feed the layers in turn, as gcForest's window sizes do; None for all columns.
     predictor : a learner to fit once, on the input and the best layer's output, that makes the final prediction.
     calibrated : in place of their mean, weight the learners and calibrate them from their held-out vectors.
-    equal_priors : predict as if the classes were equally common, whatever their shares in training.
+    balance : from 0, expect the classes in their training shares, to 1, expect them equally often.
     max_layers : the most layers to grow.
     tol, patience : stop after `patience` layers in a row fail to beat the best score by more than `tol`.
     n_jobs : threads; -1 is every core. The model does not depend on it.
@@ -56,7 +56,7 @@ class CascadeForestClassifier(ProbabilisticClassifier, Cascade):
         turns: Sequence[Sequence[int]] | None = None,
         predictor: Any = None,
         calibrated: bool = False,
-        equal_priors: bool = False,
+        balance: float = 0.0,
         max_layers: int = 20,
         tol: float = 0.001,
         patience: int = 2,
@@ -72,7 +72,7 @@ class CascadeForestClassifier(ProbabilisticClassifier, Cascade):
         self.turns = turns
         self.predictor = predictor
         self.calibrated = calibrated
-        self.equal_priors = equal_priors
+        self.balance = balance
         self.max_layers = max_layers
         self.tol = tol
         self.patience = patience
@@ -82,8 +82,8 @@ class CascadeForestClassifier(ProbabilisticClassifier, Cascade):
     def staged_predict_proba(self, X: Any) -> Iterator[np.ndarray]:
         """The probabilities after each layer that was kept."""
         for probabilities in self._stages(X):
-            if self.equal_priors:
-                probabilities /= self.class_shares_.clip(1e-12)
+            if self.balance:
+                probabilities /= self.class_shares_.clip(1e-12) ** self.balance
                 probabilities /= probabilities.sum(axis=1, keepdims=True)
             yield probabilities
 

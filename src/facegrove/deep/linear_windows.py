@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from facegrove.deep.centring import centred, column_means
+from facegrove.deep.centring import centred, column_means, product_by_row
 from facegrove.deep.folds import assign_folds
 from facegrove.deep.importances import as_shares
 from facegrove.deep.ridge import fit_ridge
@@ -36,7 +36,8 @@ class LinearWindows:
         rows = centred(images.reshape(len(images), -1), self.means)
         corners, values = window_grid(images.shape[1:], self.size, self.stride)
         patches = np.take(rows, corners.reshape(-1, 1) + values, axis=1)
-        outputs = (patches.swapaxes(0, 1) @ self.weights).swapaxes(0, 1) * self.gains + self.offsets
+        products = [product_by_row(patches[:, place], weights) for place, weights in enumerate(self.weights)]
+        outputs = np.stack(products, axis=1) * self.gains + self.offsets
         return outputs.clip(0, 1).reshape(len(images), -1)
 
     def trace(self, importances: np.ndarray, image_shape: tuple[int, ...]) -> np.ndarray:

@@ -9,7 +9,7 @@ from scipy.special import log_softmax, softmax
 from sklearn.utils import Tags
 from sklearn.utils.validation import validate_data
 
-from facegrove.deep.centring import centred, column_means
+from facegrove.deep.centring import centred, column_means, product_by_row
 from facegrove.deep.inputs import finite_rows
 from facegrove.forest.estimator import ProbabilisticClassifier
 from facegrove.forest.inputs import FEATURE_CHECKS, encode_targets
@@ -62,7 +62,7 @@ class LogisticLearner(ProbabilisticClassifier):
 
     def predict_proba(self, X: Any) -> np.ndarray:
         X = finite_rows(self, X)
-        return softmax(centred(X, self.means_) @ self.coefficients_ + self.intercept_, axis=1)
+        return softmax(product_by_row(centred(X, self.means_), self.coefficients_) + self.intercept_, axis=1)
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

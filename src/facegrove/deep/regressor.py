@@ -19,7 +19,7 @@ from facegrove.storage import storable
 class CascadeForestRegressor(RegressorMixin, Cascade):
     """Grows layers while their held-out R² rises, and predicts one target with the mean of the best layer.
 
-    The parameters and attributes are those of `CascadeForestClassifier`, without `calibrated` and `equal_priors`.
+    The parameters and attributes are those of `CascadeForestClassifier`, without `calibrated` and `balance`.
     A learner is "random", "extra", "completely_random", or a regressor to copy.
     """
 

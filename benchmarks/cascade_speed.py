@@ -94,7 +94,7 @@ def main() -> None:
     parser.add_argument("--ckplus", type=Path, help="the folder of CK+")
     parser.add_argument("--fer2013", type=Path, help="the folder of FER2013")
     parser.add_argument("--splits", type=int, default=3, help="splits of each bundled set, and folds of CK+ (up to 5)")
-    parser.add_argument("--fer-rows", type=int, default=3000, help="FER2013's training rows, drawn at random")
+    parser.add_argument("--fer-rows", type=int, default=500, help="FER2013's training rows, drawn at random")
     arguments = parser.parse_args()
     python, sources = arguments.df21_python, {"same": arguments.ckplus, "bundled": True, "fer2013": arguments.fer2013}
     parts = arguments.parts or [part for part, source in sources.items() if source]

@@ -48,7 +48,7 @@ class CascadeForestClassifier(ProbabilisticClassifier, Cascade):
         self,
         learners: Sequence[Any] = ("random", "extra"),
         *,
-        n_estimators: int = 100,
+        n_estimators: int = 200,
         cv: int = 5,
         out_of_bag: bool = True,
         passes_on: str = "learners",

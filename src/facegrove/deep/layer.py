@@ -11,7 +11,7 @@ from facegrove.deep.blend import Blend
 from facegrove.deep.learners import count_voices, fit_learner, learner_outputs, seeded
 from facegrove.forest.base import Forest
 from facegrove.forest.planting import Targets
-from facegrove.parallel import job_map, single_threaded_blas, thread_count, thread_map
+from facegrove.parallel import job_map, single_threaded_blas, slices, thread_count, thread_map
 from facegrove.progress import track
 from facegrove.storage import storable
 
@@ -105,5 +105,9 @@ def learner_vectors(outputs: Outputs) -> np.ndarray:
 
 def joined(X: np.ndarray, vectors: np.ndarray) -> np.ndarray:
     """Rows of features with class vectors after them, as whole numbers to 255: a table of bytes stays one."""
-    scaled = vectors.reshape(len(X), -1) * 255
-    return np.hstack([X.reshape(len(X), -1), np.rint(scaled, out=scaled).astype(np.uint8)])
+    own, shares = X.reshape(len(X), -1), vectors.reshape(len(X), -1)
+    table = np.empty((len(X), own.shape[1] + shares.shape[1]), np.result_type(X, np.uint8))
+    table[:, : own.shape[1]] = own
+    for rows in slices(len(X), 1024):  # A scan's floats are too large to copy whole.
+        table[rows, own.shape[1] :] = np.rint(shares[rows] * 255)
+    return table

@@ -54,7 +54,7 @@ def main() -> None:
     inputs = {"scanned features": np.s_[:, SIDE**2 :], "pixels": np.s_[:, : SIDE**2], "both": np.s_[:, :]}
     for name, columns in inputs.items():
         cascade = CascadeForestClassifier(arguments.learners, cv=3, calibrated=True, max_layers=arguments.layers)
-        cascade.set_params(n_jobs=THREADS, random_state=0).fit(both[columns], y, groups=groups)
+        cascade.set_params(n_estimators=100, n_jobs=THREADS, random_state=0).fit(both[columns], y, groups=groups)
         accuracy = cascade.score(new[columns], labels[scored])
         print(f"A cascade on {name}: {accuracy:.2%}, peak so far {peak_gigabytes():.2f} GB", flush=True)
 

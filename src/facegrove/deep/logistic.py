@@ -54,7 +54,8 @@ class LogisticLearner(ProbabilisticClassifier):
             coefficients = np.r_[plain.T @ duals, reduced[len(rows) :]]
         else:
             coefficients, self.intercept_ = _minimise_log_loss(rows, votes, targets, self.C)
-        self.coefficients_ = (coefficients * scales[:, None]).astype(np.float32)
+        # In the order that a model file gives back, since the order changes a product's last bits.
+        self.coefficients_ = (coefficients * scales[:, None]).astype(np.float32, order="C")
         # As for trees, these are shares of the largest in half precision; they are sizes on the standardised scale.
         sizes = np.linalg.norm(coefficients, axis=1)
         self.feature_importances_ = (sizes / (sizes.max() or 1)).astype(np.float16)

@@ -42,14 +42,6 @@ class Recipe:
         learners = tuple(islice(cycle(self.model.get_params()["cascade__learners"]), count))
         return self.with_settings(cascade__learners=learners)
 
-    def with_trees(self, count: int) -> "Recipe":
-        """The same recipe with `count` trees in each of the cascade's forests."""
-        learners = tuple(
-            clone(learner).set_params(n_estimators=count) if isinstance(learner, ForestClassifier) else learner
-            for learner in self.model.get_params()["cascade__learners"]
-        )
-        return self.with_settings(cascade__learners=learners, cascade__n_estimators=count)
-
     def with_settings(self, **settings: object) -> "Recipe":
         """The same recipe with other parameters for its model, named as `set_params` takes them."""
         return replace(self, model=clone(self.model).set_params(**settings))

@@ -29,22 +29,18 @@ def train(
         float,
         typer.Option(help="From 0, expect the classes in their training shares, to 1, expect them equally often."),
     ] = 0.0,
-    trees: Annotated[
-        int | None, typer.Option(min=1, show_default=False, help="Trees in each forest of the cascade.")
-    ] = None,
     seed: Seed = 0,
     jobs: Jobs = -1,
     scheduler: Scheduler = None,
 ) -> None:
     """Train a model on labelled faces."""
     from facegrove import Recognizer, load_dataset
-    from facegrove.recipes import get_recipe
     from facegrove.storage import is_model_file
 
     check_writable(output)
     if output.exists() and not is_model_file(output):
         raise FacegroveError(f"{output} exists and is not a model, so it will not be replaced.")
-    recognizer = Recognizer(recipe if trees is None else get_recipe(recipe).with_trees(trees), seed=seed, n_jobs=jobs)
+    recognizer = Recognizer(recipe, seed=seed, n_jobs=jobs)
     dataset = load_dataset(
         data, classes=classes, subject_pattern=subject_pattern, neutral=neutral, intensities=intensities, angles=angles
     )

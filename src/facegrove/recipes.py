@@ -50,12 +50,17 @@ class Recipe:
         return clone(self.model).set_params(random_state=seed, n_jobs=n_jobs)
 
 
+# scikit-learn's default penalty, on the cascade's 4,860 features.
+_USUAL_LOGISTIC = LogisticLearner(C=4860)
+
 PAPER = Recipe(
     "paper",
     Pixels(48),
     DeepForestClassifier(
         MultiGrainedScanner((12, 17, 24), stride=2, pool_size=2, n_estimators=30, min_samples_leaf=10),
-        CascadeForestClassifier(("random", "random", "extra", "logistic"), n_estimators=500, cv=5, out_of_bag=False),
+        CascadeForestClassifier(
+            ("random", "random", "extra", _USUAL_LOGISTIC), n_estimators=500, cv=5, out_of_bag=False
+        ),
     ),
 )
 

@@ -27,21 +27,23 @@ _SIZE = 64
 _EDGE_ANGLES, _LINE_ANGLES = np.arange(8) * np.pi / 4, np.arange(4) * np.pi / 4
 # Where each channel goes in a mirror: eight directions of edges, then four of dark lines and four of light ones.
 _MIRRORED = [4, 3, 2, 1, 0, 7, 6, 5, 8, 11, 10, 9, 12, 15, 14, 13]
-_INNER = slice(3, 116), slice(7, 121)
 
 
-def equalised(crop: np.ndarray, size: int) -> np.ndarray:
-    """The face from the brows to the mouth, with an even histogram."""
-    return cv2.equalizeHist(cv2.resize(crop[_INNER], (size, size), interpolation=cv2.INTER_AREA))
+def equalised(crop: np.ndarray, size: int, box: tuple[int, int, int, int] = (7, 3, 121, 116)) -> np.ndarray:
+    """A part of the crop, with an even histogram. The default box is square and reaches from the brows to the mouth."""
+    left, top, right, bottom = box
+    return cv2.equalizeHist(cv2.resize(crop[top:bottom, left:right], (size, size), interpolation=cv2.INTER_AREA))
 
 
 @storable
 @dataclass(frozen=True)
 class Pixels:
     size: int
+    box: tuple[int, int, int, int] = (18, 8, 110, 120)
+    """Left, top, right and bottom in the crop. Narrow, so that hair and background stay out of the histogram."""
 
     def __call__(self, face: AlignedFace) -> np.ndarray:
-        return equalised(face.crop, self.size)
+        return equalised(face.crop, self.size, self.box)
 
 
 @storable

@@ -3,7 +3,7 @@
 uv run benchmarks/ablation.py CKPLUS FER2013
 
 CK+ is scored in 10 subject folds under 3 seeds. FER2013 is scored on its validation set, after training on
-5 random samples of 300 images, 3 of 1,000, and all of its training set.
+5 random samples of 300 of its training images, 3 of 1,000 and one of 10,000.
 """
 
 from dataclasses import replace
@@ -46,7 +46,7 @@ def trials(ckplus, fer2013):
     is_train = np.array([sample.split == "train" for sample in faces.dataset.samples])
     train, validation, groups = np.flatnonzero(is_train), np.flatnonzero(~is_train), duplicate_groups(faces, THREADS)
     rng = np.random.default_rng(0)
-    for size, repeats in (300, 5), (1000, 3), (len(train), 1):
+    for size, repeats in (300, 5), (1000, 3), (10_000, 1):
         splits = [(rng.choice(train, size, replace=False), validation) for _ in range(repeats)]
         columns[f"FER2013, {size:,}"] = faces, groups, splits
     return columns

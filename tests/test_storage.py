@@ -4,6 +4,7 @@ import pickle
 import numpy as np
 import pytest
 import safetensors.numpy
+import sklearn
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from sklearn.tree import DecisionTreeClassifier
@@ -95,3 +96,10 @@ def test_a_failed_save_keeps_the_earlier_model(forest, content, tmp_path, monkey
         storage.save([forest], path)
     assert path.read_bytes() == content
     assert list(tmp_path.iterdir()) == [path]
+
+
+def test_a_request_for_metadata_does_not_stop_saving(tmp_path):
+    with sklearn.config_context(enable_metadata_routing=True):
+        forest = ForestClassifier(3).set_fit_request(groups=True).fit(X, Y)
+    storage.save(forest, tmp_path / "model.fgv")
+    np.testing.assert_array_equal(storage.load(tmp_path / "model.fgv").predict(X), forest.predict(X))

@@ -24,7 +24,7 @@ _CLASSES: dict[str, Any] = {}
 
 
 def storable(cls: _Class) -> _Class:
-    """Allow a class in model files, as its attributes or through its own `to_state` and `from_state`.
+    """Allow a class in model files, as its public attributes or through its own `to_state` and `from_state`.
 
     Its name and those attributes' names are then part of the format.
     """
@@ -94,7 +94,9 @@ def _encode(value: Any, arrays: dict[str, np.ndarray]) -> Any:
     if _CLASSES.get(type(value).__name__) is not type(value):
         raise FacegroveError(f"A {type(value).__name__} cannot be saved without pickle, which model files never use.")
     state = value.to_state() if hasattr(value, "to_state") else vars(value)
-    return {"class": type(value).__name__, "state": {name: _encode(item, arrays) for name, item in state.items()}}
+    # Private attributes are scikit-learn's own bookkeeping, such as requests for metadata.
+    public = {name: _encode(item, arrays) for name, item in state.items() if not name.startswith("_")}
+    return {"class": type(value).__name__, "state": public}
 
 
 def _decode(value: Any, arrays: dict[str, np.ndarray]) -> Any:

@@ -44,7 +44,7 @@ def write_report(
     folder = Path(folder)
     check_report_folder(folder, overwrite)
     figures = draw_figures(result)
-    contents = {
+    contents: dict[str, str | bytes] = {
         RESULTS: json.dumps(result.summary | {"command": command}, indent=2, allow_nan=False) + "\n",
         PREDICTIONS: _predictions_csv(result),
         PAGE: render_page(result, {name: files["svg"] for name, files in figures.items()}, command, faces),

@@ -34,6 +34,7 @@ def page(browser, address):
         page.on("pageerror", lambda error: problems.append(error))
         page.on("console", lambda message: "Content Security" in message.text and problems.append(message.text))
         page.on("request", lambda request: urls.append(request.url))
+        page.on("filechooser", lambda chooser: None)  # Interception starts in the background, so ask for it early.
         page.goto(address)
         yield page
     assert not problems
@@ -54,8 +55,9 @@ def drawn_box(card, picture_width):
 def test_photos_chosen_by_keyboard_get_boxes_and_bars_in_any_format(page, recognizer):
     expect(page.get_by_text("not what someone feels")).to_be_visible()
     contents = {f"turned.{kind}": stored_sideways(PORTRAIT, kind) for kind in ("png", "jpeg", "tiff", "heif")}
+    page.keyboard.press("Tab")
+    expect(page.get_by_role("button", name="Choose photos")).to_be_focused()
     with page.expect_file_chooser() as choosing:
-        page.keyboard.press("Tab")
         page.keyboard.press("Enter")
     choosing.value.set_files(files(contents))
     expect(page.locator(".summary")).to_have_text(["1 face"] * 4)

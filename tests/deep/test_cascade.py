@@ -148,3 +148,14 @@ def test_a_row_s_probabilities_do_not_depend_on_its_batch(digits):
     cascade = CascadeForestClassifier(("random", "logistic"), n_estimators=10, calibrated=True, max_layers=1)
     model = DeepForestClassifier(scanner, cascade, random_state=0).fit(images, y)
     np.testing.assert_array_equal(model.predict_proba(new)[:40], [model.predict_proba([row])[0] for row in new[:40]])
+
+
+def test_scanned_noise_does_not_tell_a_linear_learner_its_labels():
+    scanner = MultiGrainedScanner((4, 6), stride=1, n_estimators=100, min_samples_leaf=100)
+    cascade = CascadeForestClassifier(("logistic",), max_layers=1)
+    scores = []
+    for seed in range(4):
+        rng = np.random.default_rng(seed)
+        images, y = rng.integers(0, 256, (60, 16, 16), np.uint8), np.arange(60) % 2
+        scores += [*DeepForestClassifier(scanner, cascade, random_state=seed).fit(images, y).layer_scores_]
+    assert np.mean(scores) < 0.58

@@ -39,11 +39,20 @@ class Cascade(BaseEstimator):
 
     @single_threaded_blas
     def fit(
-        self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None, *, X_val: Any = None, y_val: Any = None
+        self,
+        X: Any,
+        y: Any,
+        sample_weight: Any = None,
+        groups: Any = None,
+        *,
+        X_val: Any = None,
+        y_val: Any = None,
+        n_votes: int = 0,
     ) -> Self:
         """Rows with the same value in `groups` stay together in every fold and bag.
 
-        Given `X_val` and `y_val`, layers are scored on them, and not on held-out training rows.
+        Given `X_val` and `y_val`, layers are scored on them, and not on held-out training rows. `n_votes` says how many
+        of the last columns are held-out class vectors already, as a scanner's are.
         """
         X, y = validate_data(self, X, y, **FEATURE_CHECKS)
         self._check_settings()
@@ -64,7 +73,8 @@ class Cascade(BaseEstimator):
         while len(layers) < self.max_layers and len(layers) <= best + self.patience:
             columns = next(turns)
             inputs = self._inputs(X, columns, outputs)
-            lesson = Lesson(inputs, _width(outputs), targets, folds, by_tree)
+            own_votes = n_votes if columns is None else np.count_nonzero(columns >= X.shape[1] - n_votes)
+            lesson = Lesson(inputs, int(own_votes) + _width(outputs), targets, folds, by_tree)
             copies, outputs = fit_layer(learners, lesson, self.out_of_bag, rng, self.n_jobs)
             layer = Layer(copies, targets.n_classes, columns, by_tree)
             held_out = self._calibrate(layer, outputs, lesson)

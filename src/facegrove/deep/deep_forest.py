@@ -64,7 +64,10 @@ class DeepForestClassifier(ProbabilisticClassifier):
         if self.take_turns:
             self.cascade_.turns = self._turns()
         val_features = None if y_val is None else self._features(X_val)
-        self.classes_ = self.cascade_.fit(features, y, sample_weight, groups, X_val=val_features, y_val=y_val).classes_
+        # An image's own class is rarer in the bags that left it out, which a linear learner could turn into its label.
+        n_votes = 0 if "linear" in self.scanner_.kinds else sum(self.scanner_.widths_)
+        self.cascade_.fit(features, y, sample_weight, groups, X_val=val_features, y_val=y_val, n_votes=n_votes)
+        self.classes_ = self.cascade_.classes_
         return self
 
     @property

@@ -20,7 +20,7 @@ def seeded(estimator: Any, rng: np.random.Generator) -> Any:
 
 
 def fit_learner(learner: Any, X: np.ndarray, n_votes: int, targets: Targets, rows: np.ndarray | slice) -> None:
-    """The last `n_votes` columns of `X` come from the layer before. A pipeline's last step gets weights and groups."""
+    """The last `n_votes` columns of `X` are class vectors. A pipeline's last step gets weights and groups."""
     last, prefix = learner, ""
     while isinstance(last, Pipeline):
         name, last = last.steps[-1]

@@ -29,7 +29,7 @@ class LogisticLearner(ProbabilisticClassifier):
         self.class_weight = class_weight
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None, votes_for: Any = ()) -> Self:
-        """`votes_for` names the class that each of the last columns is an earlier layer's vote for.
+        """`votes_for` names the class that each of the last columns is an earlier learner's vote for.
 
         Such a column may only count for its own class. Free to subtract held-out votes, the regression would
         recover from them the labels that they were trained on, and score far above chance on noise.
@@ -78,19 +78,18 @@ def _minimise_log_loss(
     truth, weights = np.eye(targets.n_classes)[:, targets.labels], targets.weights / targets.weights.sum()
     penalty, step = 1 / (C * targets.weights.sum()), 8.0  # The step puts coefficients on the intercept's scale.
 
+    lowest, last = np.full((targets.n_classes, rows.shape[1] + 1), -np.inf), slice(rows.shape[1] - len(votes), -1)
+    table, is_free = np.zeros(lowest.shape), np.ones(lowest.shape, bool)
+    lowest[:, last], is_free[:, last] = 0, votes.T
+
     def loss(parameters: np.ndarray) -> tuple[float, np.ndarray]:
-        table = parameters.reshape(targets.n_classes, -1)
+        table[is_free] = parameters
         coefficients, intercept = step * table[:, :-1], table[:, -1:]
         log_shares = log_softmax(coefficients.astype(np.float32) @ rows.T + intercept, axis=0)
         errors = weights * (np.exp(log_shares) - truth)
         gradient = np.c_[step * (errors.astype(np.float32) @ rows + penalty * coefficients), errors.sum(axis=1)]
-        return penalty * np.sum(coefficients**2) / 2 - np.sum(weights * truth * log_shares), gradient.ravel()
+        return penalty * np.sum(coefficients**2) / 2 - np.sum(weights * truth * log_shares), gradient[is_free]
 
-    start = np.zeros(targets.n_classes * (rows.shape[1] + 1))
-    highest = np.full((targets.n_classes, rows.shape[1] + 1), np.inf)
-    lowest, last = -highest, slice(rows.shape[1] - len(votes), -1)
-    lowest[:, last], highest[:, last] = 0, np.where(votes.T, np.inf, 0)
-    bounds = Bounds(lowest.ravel(), highest.ravel()) if len(votes) else None
-    found = minimize(loss, start, jac=True, method="L-BFGS-B", bounds=bounds, options={"ftol": 1e-5, "maxiter": 500})
-    table = found.x.reshape(targets.n_classes, -1)
-    return (step * table[:, :-1].T).astype(np.float32), table[:, -1]
+    bounds, options = Bounds(lowest[is_free], np.inf) if len(votes) else None, {"ftol": 1e-5, "maxiter": 500}
+    table[is_free] = minimize(loss, table[is_free], jac=True, method="L-BFGS-B", bounds=bounds, options=options).x
+    return (step * table[:, :-1].T).astype(np.float32), table[:, -1].copy()

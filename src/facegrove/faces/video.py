@@ -56,7 +56,7 @@ def read_frames(path: str | os.PathLike, every: float = 0) -> Generator[Frame]:
             stream, last_span = container.streams.video[0], None
             for number, frame in enumerate(_decode(container, stream)):
                 in_turn = 0.0 if time is None else time + 1 / float(stream.guessed_rate or 25)
-                time = round(in_turn if frame.pts is None else frame.time, 6)
+                time = round(in_turn if frame.time is None else frame.time, 6)
                 if number == 0:
                     start, display = time, _Display(stream, frame)
                 span = (time - start + 1e-5) // every if every else number
@@ -93,7 +93,7 @@ def _decode(container: "InputContainer", stream: "VideoStream") -> Iterator["Vid
         if (stamp := packet.dts if packet.pts is None else packet.pts) is not None:
             reached = float((stamp + (packet.duration or 0)) * packet.time_base)
             end, longest_step = max(end, reached), max(longest_step, reached - end)
-        if packet.stream.index == stream.index:
+        if packet.stream_index == stream.index:
             if is_cut := packet.is_corrupt:
                 break
             slots.append(packet.dts)

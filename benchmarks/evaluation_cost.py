@@ -6,11 +6,11 @@ python benchmarks/evaluation_cost.py path/to/ckplus
 import argparse
 import statistics
 import tempfile
-from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 from time import perf_counter
-from typing import TypeVar
+
+from common import timed
 
 from facegrove.datasets import load_dataset
 from facegrove.datasets.prepared import prepare_dataset
@@ -18,15 +18,7 @@ from facegrove.evaluation import evaluate
 from facegrove.recipes import get_recipe
 from facegrove.report import write_report
 
-Result = TypeVar("Result")
-
 FITS = 10
-
-
-def timed(work: Callable[[], Result]) -> tuple[float, Result]:
-    start = perf_counter()
-    result = work()
-    return perf_counter() - start, result
 
 
 def main() -> None:

@@ -2,6 +2,7 @@
 
 import argparse
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from time import perf_counter
 from typing import NamedTuple, TypeVar
@@ -9,6 +10,7 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 
 from facegrove import ForestClassifier, load_dataset
+from facegrove.datasets import Dataset
 from facegrove.datasets.prepared import PreparedDataset, prepare_dataset
 from facegrove.faces.channels import equalised
 from facegrove.faces.images import read_image
@@ -59,6 +61,14 @@ def ckplus_pixels(folder: Path) -> list[Split]:
     faces = ckplus_faces(folder)
     X, y = np.stack([equalised(crop, 48).ravel() for crop in faces.crops]), faces.labels
     return [Split(X[a], y[a], X[b], y[b]) for a, b in GroupKFold(5).split(X, y, faces.subjects)]
+
+
+def fer2013_sample(folder: Path, count: int) -> Dataset:
+    """Training faces drawn at random, as a set with no split of its own."""
+    dataset = load_dataset(folder)
+    training = [sample for sample in dataset.samples if sample.split == "train"]
+    chosen = np.random.default_rng(0).choice(len(training), count, replace=False)
+    return dataset.with_samples(replace(training[index], split=None) for index in chosen)
 
 
 def fer2013_pixels(folder: Path) -> Split:

@@ -18,9 +18,9 @@ import tempfile
 from collections.abc import Iterable
 from pathlib import Path
 
-import av
 import numpy as np
 from common import THREADS, parser_for, timed
+from processes import Command, cost, run, write_repeated
 
 from facegrove import Recognizer
 from facegrove.faces.alignment import align
@@ -50,20 +50,6 @@ LIBRARIES = (
     "import numpy, numba, cv2, PIL.Image, pillow_heif, sklearn.linear_model, safetensors.numpy, typer, rich.progress, "
     "ai_edge_litert.interpreter"
 )
-# A child's peak starts from its parent's size, so a small process stands between this one and the command.
-PEAK_MEMORY = (
-    "import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL); "
-    "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / (2**20 if sys.platform == 'darwin' else 2**10))"
-)
-
-Command = list[str | Path]
-
-
-def run(command: Command) -> str:
-    done = subprocess.run(command, capture_output=True, text=True)
-    if done.returncode:
-        sys.exit(done.stderr)
-    return done.stdout
 
 
 def compare_rates(unit: str, ours: Iterable[list[Prediction]], our_command: Command, their_command: Command) -> None:
@@ -105,21 +91,8 @@ def compare_peaks(predict: Command, video: Path) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         longer = Path(scratch, "longer.mkv")
         write_repeated(video, longer, 10)
-        short, long = (float(run([sys.executable, "-c", PEAK_MEMORY, *predict, path])) for path in (video, longer))
+        short, long = (cost([*predict, path]).megabytes for path in (video, longer))
     print(f"Peak memory: {short:.0f} MB, at ten times the length {long:.0f} MB, {long / short:.2f}× (target ≤ 1.1)")
-
-
-def write_repeated(video: Path, target: Path, times: int) -> None:
-    with av.open(video) as source, av.open(target, "w") as copy:
-        stream, offset = copy.add_stream_from_template(source.streams.video[0]), 0
-        for _ in range(times):
-            source.seek(0)
-            packets = [packet for packet in source.demux(video=0) if packet.size]
-            length = sum(packet.duration for packet in packets)
-            for packet in packets:
-                packet.pts, packet.dts, packet.stream = packet.pts + offset, packet.dts + offset, stream
-                copy.mux(packet)
-            offset += length
 
 
 def main() -> None:

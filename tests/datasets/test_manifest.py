@@ -1,3 +1,5 @@
+import zipfile
+
 import openpyxl
 import pytest
 from datasets.trees import column, touch, write
@@ -31,6 +33,7 @@ SAVED_AS = {
     "tabs": CLEAN.replace(",", "\t"),
     "byte-order mark": "\ufeff" + CLEAN.replace("\n", "\r\n"),
     "title and empty rows": "Faces, by label; 2024\n\n" + CLEAN.replace("\n", "\n,,,,\n\n"),
+    "a heading of two lines": CLEAN.replace("path,", 'path,"Age\n(years)",').replace(".png,", ".png,30,"),
     "spaces": CLEAN.replace(",", " , "),
     "quotes": "\n".join('"' + line.replace(",", '","') + '"' for line in CLEAN.splitlines()),
     "other headings": CLEAN.replace("path,label,subject,split", "File Name,Emotion,participant_id,Usage"),
@@ -49,6 +52,11 @@ def test_a_manifest_reads_the_same_however_it_was_saved(folder, way):
     assert rows(write(folder / "faces.csv", SAVED_AS[way])) == EXPECTED
 
 
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be"])
+def test_excel_s_unicode_text(folder, encoding):
+    assert rows(write(folder / "faces.txt", "\ufeff" + SAVED_AS["tabs"], encoding)) == EXPECTED
+
+
 def test_the_only_table_in_a_folder_without_classes_is_its_manifest(folder):
     write(folder / "faces.csv", CLEAN)
     touch(folder, "~$faces.xlsx")
@@ -64,10 +72,33 @@ def test_workbook(folder):
     sheet.merge_cells("C5:C6")
     book.save(folder / "faces.xlsx")
     assert rows(folder / "faces.xlsx") == EXPECTED
+    assert rows((folder / "faces.xlsx").rename(folder / "misnamed.xls")) == EXPECTED
 
     book.copy_worksheet(sheet)
     book.save(folder / "faces.xlsx")
     with pytest.raises(FacegroveError, match="several sheets"):
+        load_dataset(folder / "faces.xlsx")
+
+
+def test_open_document(folder):
+    def tagged(tag, parts, attributes=""):
+        return "".join(f"<{tag}{attributes}>{part}</{tag}>" for part in parts)
+
+    cells = [[tagged("text:p", [cell]) for cell in line.split(",")] for line in CLEAN.splitlines()]
+    lines = [tagged("table:table-cell", line, ' office:value-type="string"') for line in cells]
+    with zipfile.ZipFile(folder / "faces.ods", "w") as book:
+        book.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        book.writestr("META-INF/manifest.xml", "")
+        book.writestr("content.xml", tagged("table:table", [tagged("table:table-row", lines)], ' table:name="Faces"'))
+    assert rows(folder / "faces.ods") == EXPECTED
+
+
+@pytest.mark.parametrize("days", [1e9, -1e20], ids=["overflow", "panic"])
+def test_a_workbook_that_breaks_its_reader_is_refused(folder, days):
+    book = openpyxl.Workbook()
+    book.active.cell(1, 1, days).number_format = "[h]:mm:ss"
+    book.save(folder / "faces.xlsx")
+    with pytest.raises(FacegroveError, match="as a workbook"):
         load_dataset(folder / "faces.xlsx")
 
 
@@ -103,6 +134,8 @@ def test_standard_names_fill_in_the_subject(tmp_path):
         (CLEAN + "img/a.png,sad,007,train,1\n", "lines 2 and 5: .* the label 'happy' and 'sad'"),
         (CLEAN.replace("NA", "Doe, J"), "line 3: 6 cells"),
         (CLEAN.replace(",1\n", ',"1\n'), "line 2: the quotes do not pair up"),
+        pytest.param(CLEAN.replace("NA", "x" * 140_000), "line 3: .* a cell is too long", id="long cell"),
+        (CLEAN.replace("c.png", "c\0.png"), "line 4: a NUL byte"),
     ],
 )
 def test_unclear_manifests_name_the_cause(folder, text, message):

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from facegrove.datasets.classes import is_standard_class, numbered_class
 from facegrove.datasets.names import standard_name
-from facegrove.datasets.rows import opened_text
+from facegrove.datasets.rows import text_lines
 from facegrove.datasets.table import Dataset, Sample
 from facegrove.datasets.text import counted, log, report_left_out, some
 from facegrove.errors import FacegroveError
@@ -70,8 +70,7 @@ def _peaks(tree: Path, folder: Path, sequences: Sequences) -> list[tuple[Path, s
             raise FacegroveError(f"{file} names no frame: CK+'s labels are called like S005_001_00000011_emotion.txt.")
         sequence = tree / name.subject / name.sequence
         if sequence.is_relative_to(folder):
-            with opened_text(file) as text:
-                label = numbered_class(text.read().strip(), "CK+", str(file))
+            label = numbered_class("".join(text_lines(file)).strip(), "CK+", str(file))
             expected = sequence / file.name.replace("_emotion.txt", ".png")
             peaks.append((sequences.get(sequence, {}).get(int(name.frame), expected), label))
     return peaks

@@ -33,6 +33,8 @@ def read_class_folders(folder: Path, images: list[Path]) -> Dataset | None:
     for image, (split, names) in zip(images, places, strict=True):
         name = "/".join(image.parts[len(folder.parts) :])
         if len(names) > depth:
+            if names[depth].isspace():
+                raise FacegroveError(f"{name!r} in {folder} lies in a class folder whose name is blank. Rename it.")
             subject = next(iter(names[:depth] + names[depth + 1 :]), None)
             samples.append(Sample(name, image, names[depth], subject, split))
         else:

@@ -38,7 +38,7 @@ def load_dataset(
     BU-3DFE ("peak", "all", 1 to 4) and `angles` from KDEF ("frontal", "all", FL, HL, S, HR, FR). Several values are
     a sequence, or a string with commas. Whatever is left out is logged to the logger "facegrove".
     """
-    path = Path(os.path.normpath(Path(path).expanduser().absolute()))
+    path = Path(os.path.abspath(os.path.expanduser(path)))  # noqa: PTH100, PTH111 (pathlib raises at a name like ~faces)
     try:
         dataset = read_layout(path, neutral)
     except OSError as error:

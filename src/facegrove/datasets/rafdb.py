@@ -4,7 +4,7 @@ from pathlib import Path
 
 from facegrove.datasets.classes import numbered_class
 from facegrove.datasets.manifest import listed_once
-from facegrove.datasets.rows import opened_text
+from facegrove.datasets.rows import text_lines
 from facegrove.datasets.splits import canonical_split
 from facegrove.datasets.table import Dataset, Sample
 from facegrove.datasets.text import report_left_out
@@ -35,21 +35,18 @@ def read_rafdb(listing: Path, folder: Path) -> Dataset:
     by_stem, example = dict(unlisted), (aligned or images)[0]
 
     samples = []
-    with opened_text(listing) as text:
-        for line, words in enumerate(map(str.split, text), start=1):
-            if not words:
-                continue
-            where = f"{listing}, line {line}"
-            split = canonical_split(words[0].partition("_")[0])
-            if len(words) != 2 or not split:
-                raise FacegroveError(
-                    f"{where}: expected a line like 'train_00001.jpg 5', not {' '.join(words)[:60]!r}."
-                )
-            stem = Path(words[0]).stem.removesuffix("_aligned")
-            image = by_stem.get(stem) or example.with_stem(f"{stem}_aligned" if aligned else stem)
-            unlisted.pop(stem, None)
-            label = numbered_class(words[1], "RAF-DB", where)
-            samples.append(Sample(image.relative_to(root).as_posix(), image, label, split=split, line=line))
+    for line, words in enumerate(map(str.split, text_lines(listing)), start=1):
+        if not words:
+            continue
+        where = f"{listing}, line {line}"
+        split = canonical_split(words[0].partition("_")[0])
+        if len(words) != 2 or not split:
+            raise FacegroveError(f"{where}: expected a line like 'train_00001.jpg 5', not {' '.join(words)[:60]!r}.")
+        stem = Path(words[0]).stem.removesuffix("_aligned")
+        image = by_stem.get(stem) or example.with_stem(f"{stem}_aligned" if aligned else stem)
+        unlisted.pop(stem, None)
+        label = numbered_class(words[1], "RAF-DB", where)
+        samples.append(Sample(image.relative_to(root).as_posix(), image, label, split=split, line=line))
     if not samples:
         raise FacegroveError(f"{listing} is empty.")
     report_left_out([image.name for image in unlisted.values()], f"not in {listing}")

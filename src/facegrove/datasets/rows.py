@@ -2,14 +2,14 @@
 
 import csv
 import re
+from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import chain, islice
 from pathlib import Path
-from typing import TextIO
 
-from python_calamine import CalamineError, CalamineWorkbook
+from python_calamine import CalamineWorkbook, MergedCellsNotSupported
 
 from facegrove.datasets.text import folded, report_left_out, some
 from facegrove.errors import FacegroveError
@@ -37,11 +37,16 @@ class Row:
     """By column: path or pixels, label, and whichever of subject, split and fold the table has."""
 
 
-@contextmanager
-def opened_text(path: Path) -> Iterator[TextIO]:
+def text_lines(path: Path) -> Iterator[str]:
+    """The lines of a UTF-8 file, or of a UTF-16 one as Excel's 'Unicode Text' and PowerShell write it."""
     try:
-        with path.open(encoding="utf-8-sig", newline="") as file:
-            yield file
+        with path.open("rb") as file:
+            encoding = "utf-16" if file.read(2) in (BOM_UTF16_LE, BOM_UTF16_BE) else "utf-8-sig"
+        with path.open(encoding=encoding, newline="") as text:
+            for number, line in enumerate(text, start=1):
+                if "\0" in line:
+                    raise _nul_byte(path, number)
+                yield line
     except UnicodeDecodeError as error:
         raise FacegroveError(f"{path} is not UTF-8 text. Save it as UTF-8 (in Excel, 'CSV UTF-8').") from error
     except OSError as error:
@@ -66,6 +71,8 @@ def read_rows(path: Path) -> Iterator[Row]:
             )
         cells += [""] * len(header)
         row = Row(line, {column: cells[index] for column, index in columns.items()})
+        if any("\0" in cell for cell in row.cells.values()):
+            raise _nul_byte(path, line)
         if row.cells["label"] and (row.cells.get("path") or row.cells.get("pixels")):
             yield row
         else:
@@ -90,6 +97,10 @@ def _no_header(path: Path) -> FacegroveError:
     )
 
 
+def _nul_byte(path: Path, line: int) -> FacegroveError:
+    return FacegroveError(f"{path}, line {line}: a NUL byte. The file is damaged, or not UTF-8.")
+
+
 def _columns(header: list[str], where: str) -> dict[str, int]:
     columns = {}
     for column in _HEADINGS:
@@ -110,27 +121,41 @@ def _cell_text(cell: object) -> str:
 
 
 def _csv_lines(path: Path) -> Iterator[Line]:
-    with opened_text(path) as file:
-        start = list(islice(file, _LINES_BEFORE_HEADER))
-        separator = next((mark for line in start for mark in ",;\t|" if _is_header(line.split(mark))), None)
-        if separator is None:
-            raise _no_header(path)
-        # Without `strict`, a quote that is never closed would swallow the rows after it.
-        reader = csv.reader(chain(start, file), delimiter=separator, skipinitialspace=True, strict=True)
-        line = 1
-        try:
-            for cells in reader:
-                yield line, [_cell_text(cell) for cell in cells]
-                line = reader.line_num + 1
-        except csv.Error as error:
-            raise FacegroveError(f"{path}, line {line}: the quotes do not pair up ({error}).") from error
+    lines = text_lines(path)
+    start = list(islice(lines, _LINES_BEFORE_HEADER))
+    header_lines = {mark: line for mark in ",;\t|" if (line := _header_line(start, mark))}
+    if not header_lines:
+        raise _no_header(path)
+    separator = min(header_lines, key=header_lines.__getitem__)
+    # Without `strict`, a quote that is never closed would swallow the rows after it.
+    reader = csv.reader(chain(start, lines), delimiter=separator, skipinitialspace=True, strict=True)
+    line = 1
+    try:
+        for cells in reader:
+            yield line, [_cell_text(cell) for cell in cells]
+            line = reader.line_num + 1
+    except csv.Error as error:
+        raise FacegroveError(
+            f"{path}, line {line}: the quotes do not pair up, or a cell is too long ({error})."
+        ) from error
+
+
+def _header_line(lines: list[str], separator: str) -> int | None:
+    """Where the header ends with this separator, if there is one. A quoted heading may hold any, or a line break."""
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+    with suppress(csv.Error):
+        return next((reader.line_num for cells in reader if _is_header(cells)), None)
+    return None
 
 
 def _workbook_lines(path: Path) -> Iterator[Line]:
     try:
-        with CalamineWorkbook.from_path(path) as book:
-            lines = {name: _sheet_lines(book, name, merges=path.suffix.lower() != ".ods") for name in book.sheet_names}
-    except (CalamineError, OSError) as error:
+        # Given a path, calamine would trust its suffix, and programs often save one format under another's.
+        with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as book:
+            lines = {name: _sheet_lines(book, name) for name in book.sheet_names}
+    except (KeyboardInterrupt, SystemExit):
+        raise
+    except BaseException as error:  # A panic in calamine is no Exception, and its class cannot be imported.
         raise FacegroveError(f"Cannot read {path} as a workbook: {error}.") from error
     manifests = [name for name in lines if any(_is_header(row) for _, row in lines[name][:_LINES_BEFORE_HEADER])]
     if not manifests:
@@ -140,11 +165,16 @@ def _workbook_lines(path: Path) -> Iterator[Line]:
     return iter(lines[manifests[0]])
 
 
-def _sheet_lines(book: CalamineWorkbook, name: str, merges: bool) -> list[Line]:
-    sheet = book.get_sheet_by_name(name, load_merged_cells=merges)
-    rows = [[_cell_text(cell) for cell in row] for row in sheet.to_python(skip_empty_area=False)]
+def _sheet_lines(book: CalamineWorkbook, name: str) -> list[Line]:
+    try:
+        sheet = book.get_sheet_by_name(name, load_merged_cells=True)
+        merges = sheet.merged_cell_ranges
+    except MergedCellsNotSupported:  # In OpenDocument files.
+        sheet, merges = book.get_sheet_by_name(name, load_merged_cells=False), []
+    # One stray value far down a sheet brings millions of empty cells with it.
+    rows = [[_cell_text(cell) if cell != "" else "" for cell in row] for row in sheet.to_python(skip_empty_area=False)]
     # A cell merged down several rows, as a subject's often is, holds its value only in the first.
-    for (top, column), (bottom, _) in sheet.merged_cell_ranges if merges else ():
+    for (top, column), (bottom, _) in merges:
         for row in rows[top + 1 : bottom + 1]:
             row[column : column + 1] = rows[top][column : column + 1]
     return list(enumerate(rows, start=1))

@@ -27,7 +27,7 @@ def with_subjects(dataset: Dataset, pattern: str | None) -> Dataset:
 def _from_pattern(pattern: str, samples: Sequence[Sample], known: list[str | None]) -> list[str | None]:
     try:
         compiled = re.compile(pattern)
-    except re.error as error:
+    except (re.error, ValueError, OverflowError, RecursionError) as error:
         raise FacegroveError(f"--subject-pattern '{pattern}' is not a regular expression: {error}.") from error
     group = compiled.groupindex.get("subject", min(compiled.groups, 1))
     names = (PurePosixPath(sample.file_name) for sample in samples)

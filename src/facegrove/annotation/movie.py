@@ -29,7 +29,8 @@ def writing_video(path: Path) -> Iterator[Callable[[Image.Image, float], None]]:
         container.mux(stream.encode(frame.reformat(format="yuv420p", dst_colorspace="ITU709")))
 
     try:
-        with atomic_write(path) as file, av.open(file, "w", format="mp4") as container:
+        # FFmpeg writes by name: PyAV's callback for a Python file swallows Ctrl-C, and loses the bytes in hand.
+        with atomic_write(path) as file, av.open(f"file:{file.name}", "w", format="mp4") as container:
             options = {"preset": "veryfast", "crf": "20", "bf": "0", "colorspace": "bt709"}
             stream = container.add_stream("libx264", options=options)
             stream.time_base = stream.codec_context.time_base = _TICK

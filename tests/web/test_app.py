@@ -1,14 +1,16 @@
 import json
+import socket
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 
 import numpy as np
 import pytest
 from evaluation.made_up import run_command
 from web.pictures import BLANK, PAIR, PORTRAIT, encoded
 
-from facegrove.web import answers, uploads
-from facegrove.web.app import PICTURES_AT_ONCE
+from facegrove.web import answers, app, uploads
+from facegrove.web.app import PICTURES_AT_ONCE, UPLOADS_AT_ONCE
 
 FORM = {"content-type": "multipart/form-data; boundary=edge"}
 FORM_START = b'--edge\r\nContent-Disposition: form-data; name="file"; filename="a.png"\r\n\r\n'
@@ -130,3 +132,50 @@ def test_sixteen_clients_get_their_own_answers_with_few_pictures_decoded_at_once
     with ThreadPoolExecutor(16) as pool:
         assert list(pool.map(ask, contents)) == alone
     assert max(counts) <= PICTURES_AT_ONCE
+
+
+def test_few_uploads_are_held_at_once(client, monkeypatch):
+    held, counts = [], []
+
+    async def read_upload(request):
+        held.append(request)
+        counts.append(len(held))
+        return await uploads.read_upload(request)
+
+    def answer(*arguments):
+        response = answers.answer(*arguments)
+        held.pop()
+        return response
+
+    monkeypatch.setattr(app, "read_upload", read_upload)
+    monkeypatch.setattr(app, "answer", answer)
+    content = encoded(np.tile(PORTRAIT, (2, 1, 1)), "bmp")
+    with ThreadPoolExecutor(16) as pool:
+        responses = list(pool.map(lambda _: client.post("/predict", content=content), range(16)))
+    assert [len(response.json()["rows"]) for response in responses] == [2] * 16
+    assert max(counts) <= UPLOADS_AT_ONCE
+
+
+def stalled_upload(client):
+    """A connection whose body the server has asked for, and never gets."""
+    connection = socket.create_connection((client.base_url.host, client.base_url.port), timeout=120)
+    connection.sendall(b"POST /predict HTTP/1.1\r\nHost: localhost\r\n")
+    connection.sendall(b"Content-Length: 99\r\nExpect: 100-continue\r\n\r\n")
+    asked = b"HTTP/1.1 100 Continue\r\n\r\n"
+    assert connection.recv(len(asked)) == asked
+    return connection
+
+
+def test_a_stalled_upload_keeps_nobody_waiting(client, monkeypatch):
+    monkeypatch.setattr(uploads, "MAX_SILENCE_SECONDS", 3600)
+    with stalled_upload(client):
+        assert client.post("/predict", content=encoded(BLANK)).status_code == 200
+
+
+def test_stalled_uploads_give_up_their_places(client, monkeypatch):
+    with ExitStack() as stack:
+        with monkeypatch.context() as impatient:
+            impatient.setattr(uploads, "MAX_SILENCE_SECONDS", 0.5)
+            stalled = [stack.enter_context(stalled_upload(client)) for _ in range(UPLOADS_AT_ONCE)]
+        assert client.post("/predict", content=encoded(BLANK)).status_code == 200
+        assert [connection.recv(12) for connection in stalled] == [b"HTTP/1.1 408"] * UPLOADS_AT_ONCE

@@ -15,6 +15,7 @@ from facegrove.web.guard import guard
 from facegrove.web.uploads import read_upload
 
 PICTURES_AT_ONCE = 2  # Decoded, the largest takes most of a gigabyte.
+UPLOADS_AT_ONCE = 4  # More than are decoded, so that a slow sender leaves no decoder idle.
 
 _NO_TELEMETRY = TelemetryConfig(tracing=False, metrics=False, logs=False, auto_configure=False)
 
@@ -35,15 +36,16 @@ def create_app(recognizer: Recognizer) -> FastAPI:
     # Without a schema there are no documentation pages, which would load scripts from another site.
     app = FastAPI(openapi_url=None, telemetry=_NO_TELEMETRY)
     app.middleware("http")(guard)
-    decoding = CapacityLimiter(PICTURES_AT_ONCE)
+    holding, decoding = CapacityLimiter(UPLOADS_AT_ONCE), CapacityLimiter(PICTURES_AT_ONCE)
 
     @app.post("/predict")
     async def predict(request: Request, options: Annotated[Options, Query()]) -> Response:
-        upload = await read_upload(request)
-        try:
-            return await to_thread.run_sync(answer, recognizer, upload, options, limiter=decoding)
-        except FacegroveError as error:
-            raise HTTPException(422, str(error)) from error
+        async with holding:  # A body that is not read yet waits with its sender.
+            upload = await read_upload(request)
+            try:
+                return await to_thread.run_sync(answer, recognizer, upload, options, limiter=decoding)
+            except FacegroveError as error:
+                raise HTTPException(422, str(error)) from error
 
     for route, (name, media_type) in _PAGE_FILES.items():
         _add_file(app, route, files("facegrove.web").joinpath("static", name).read_bytes(), media_type)

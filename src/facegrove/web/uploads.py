@@ -1,6 +1,7 @@
 """Reading one picture from a request, into memory and no further than the limit."""
 
 import logging
+from asyncio import wait_for
 from collections.abc import AsyncGenerator
 from typing import NamedTuple
 
@@ -11,6 +12,7 @@ from starlette.formparsers import MultiPartException, MultiPartParser
 from starlette.requests import ClientDisconnect
 
 MAX_UPLOAD_BYTES = 100_000_000
+MAX_SILENCE_SECONDS = 30.0  # A stalled upload must give up its place to those that wait.
 
 # The parser's warnings quote bytes of the upload.
 logging.getLogger(python_multipart.__name__).setLevel(logging.CRITICAL)
@@ -42,14 +44,16 @@ async def read_upload(request: Request) -> Upload:
 
 async def _limited_body(request: Request) -> AsyncGenerator[bytes, None]:
     _check_size(int(request.headers.get("content-length", 0)))
-    received = 0
+    received, chunks = 0, request.stream()
     try:
-        async for chunk in request.stream():
+        while chunk := await wait_for(anext(chunks, b""), MAX_SILENCE_SECONDS):
             received += len(chunk)
             _check_size(received)
             yield chunk
     except ClientDisconnect as error:
         raise HTTPException(400, "The upload broke off.") from error
+    except TimeoutError as error:
+        raise HTTPException(408, f"Nothing of the upload arrived for {MAX_SILENCE_SECONDS:g} seconds.") from error
 
 
 def _check_size(size: int) -> None:

@@ -1,10 +1,12 @@
 import hashlib
 import logging
 import shutil
+import sys
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from datasets.trees import write
 
 from facegrove.errors import FacegroveError
 from facegrove.faces import downloading
@@ -75,3 +77,55 @@ def test_an_offline_folder_is_checked_and_replaces_the_download(wheel, cached, t
     (tmp_path / FILE.name).write_bytes(WEIGHTS)
     assert read_network(FILE, wheel) == WEIGHTS
     assert not cached.exists()
+
+
+PIP, UV = "[global]\nindex-url = {}\n", 'index-url = "{}"\n'
+
+
+@pytest.fixture
+def configure(wheel, tmp_path, monkeypatch):
+    """Writes a settings file that names an index on disk. This computer's own settings are out of sight."""
+    for name in ("PIP_INDEX_URL", "PIP_CONFIG_FILE", "UV_CONFIG_FILE"):
+        monkeypatch.delenv(name, raising=False)
+    monkeypatch.setenv("HOME", str(tmp_path / "home"))
+    monkeypatch.setattr(sys, "prefix", str(tmp_path / "venv"))
+    monkeypatch.setattr(downloading, "user_config_path", lambda: tmp_path / "home/.config")
+    monkeypatch.setattr(downloading, "_SYSTEM_SETTINGS", [tmp_path / "etc"])
+
+    def configure(name, text, index="index"):
+        return write(tmp_path / name, text.format((tmp_path / index).as_uri()))
+
+    configure("etc/pip/pip.conf", PIP, "empty")  # The weakest setting, so that no test can reach the public index.
+    return configure
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("etc/pip.conf", PIP),
+        ("venv/pip.conf", PIP),
+        ("home/.pip/pip.conf", "\ufeff" + PIP.replace("\n", "\r\n")),
+        ("home/.config/pip/pip.conf", "[install]\nindex_url: {}\nproxy = 100%\n"),
+        ("etc/uv/uv.toml", UV),
+        ("home/.config/uv/uv.toml", "[pip]\n" + UV),
+        ("home/.config/uv/uv.toml", '[[index]]\nurl = "file:///none"\n[[index]]\nurl = "{}"\ndefault = true\n'),
+    ],
+)
+def test_an_index_in_pip_s_or_uv_s_settings_is_used(wheel, configure, name, text):
+    configure(name, text)
+    assert read_network(FILE, wheel) == WEIGHTS
+
+
+@pytest.mark.parametrize(("variable", "text"), [("PIP_CONFIG_FILE", PIP), ("UV_CONFIG_FILE", UV)])
+def test_a_variable_may_name_the_settings_file(wheel, configure, monkeypatch, variable, text):
+    monkeypatch.setenv(variable, str(configure("elsewhere", text)))
+    assert read_network(FILE, wheel) == WEIGHTS
+
+
+@pytest.mark.parametrize("name", ["pip/pip.conf", "uv/uv.toml"])
+def test_damaged_settings_are_named_and_a_variable_overrules_them(wheel, configure, monkeypatch, tmp_path, name):
+    configure(f"home/.config/{name}", "[unclosed")
+    with pytest.raises(FacegroveError, match=name):
+        read_network(FILE, wheel)
+    monkeypatch.setenv("PIP_INDEX_URL", (tmp_path / "index").as_uri())
+    assert read_network(FILE, wheel) == WEIGHTS

@@ -63,6 +63,10 @@ def test_the_only_table_in_a_folder_without_classes_is_its_manifest(folder):
     assert rows(folder) == EXPECTED
 
 
+def test_a_set_is_shown_in_one_line(folder):
+    assert repr(load_dataset(write(folder / "m.csv", CLEAN))) == "<Dataset: 3 images of happy, sad, read as manifest>"
+
+
 def test_workbook(folder):
     book = openpyxl.Workbook()
     book.active.append(["Notes on the shoot"])

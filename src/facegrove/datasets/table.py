@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from facegrove.datasets.classes import ordered_classes
+from facegrove.datasets.text import counted, some
 
 
 @dataclass(frozen=True)
@@ -39,6 +40,9 @@ class Dataset:
 
     def __len__(self) -> int:
         return len(self.samples)
+
+    def __repr__(self) -> str:
+        return f"<Dataset: {counted(len(self), 'image')} of {some(self.classes, 20)}, read as {self.layout}>"
 
     @classmethod
     def of(cls, samples: Iterable[Sample], layout: str, known_as: str | None = None) -> "Dataset":

@@ -53,8 +53,9 @@ def test_a_manifest_reads_the_same_however_it_was_saved(folder, way):
 
 
 @pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be"])
-def test_excel_s_unicode_text(folder, encoding):
-    assert rows(write(folder / "faces.txt", "\ufeff" + SAVED_AS["tabs"], encoding)) == EXPECTED
+def test_excel_s_unicode_text_is_refused_with_the_remedy(folder, encoding):
+    with pytest.raises(FacegroveError, match="CSV UTF-8"):
+        rows(write(folder / "faces.txt", "\ufeff" + SAVED_AS["tabs"], encoding))
 
 
 def test_the_only_table_in_a_folder_without_classes_is_its_manifest(folder):

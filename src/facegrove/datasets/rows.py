@@ -2,7 +2,6 @@
 
 import csv
 import re
-from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -38,11 +37,8 @@ class Row:
 
 
 def text_lines(path: Path) -> Iterator[str]:
-    """The lines of a UTF-8 file, or of a UTF-16 one as Excel's 'Unicode Text' and PowerShell write it."""
     try:
-        with path.open("rb") as file:
-            encoding = "utf-16" if file.read(2) in (BOM_UTF16_LE, BOM_UTF16_BE) else "utf-8-sig"
-        with path.open(encoding=encoding, newline="") as text:
+        with path.open(encoding="utf-8-sig", newline="") as text:
             for number, line in enumerate(text, start=1):
                 if "\0" in line:
                     raise _nul_byte(path, number)

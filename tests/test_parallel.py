@@ -1,3 +1,4 @@
+import multiprocessing
 import subprocess
 import sys
 import threading
@@ -26,6 +27,43 @@ def test_items_are_taken_only_a_little_ahead():
 def test_a_job_s_error_reaches_the_caller():
     with pytest.raises(ZeroDivisionError):
         list(job_map(divmod, [1, 0, 2], 6, 2))
+
+
+def test_maps_within_maps_finish_and_reuse_their_threads():
+    def nested(number):
+        return sum(thread_map(abs, range(number), 2))
+
+    before = threading.active_count()
+    for _ in range(20):
+        assert list(thread_map(nested, [3, 4, 5], 2)) == [3, 6, 10]
+    assert threading.active_count() <= before + 6
+
+
+def test_a_closed_map_leaves_no_task_running():
+    started, finished = [], []
+
+    def task(number):
+        started.append(number)
+        threading.Event().wait(0.01)
+        finished.append(number)
+
+    results = thread_map(task, count(), 2)
+    next(results)
+    results.close()
+    assert sorted(started) == sorted(finished)
+
+
+@pytest.mark.filterwarnings("ignore:.*multi-threaded.*fork")
+@pytest.mark.skipif("fork" not in multiprocessing.get_all_start_methods(), reason="needs fork")
+def test_a_forked_process_starts_threads_of_its_own():
+    def total():
+        assert sum(thread_map(abs, range(50), 2)) == 1225
+
+    total()
+    child = multiprocessing.get_context("fork").Process(target=total, daemon=True)
+    child.start()
+    child.join(60)
+    assert child.exitcode == 0
 
 
 def test_no_jobs_at_all_is_refused():

@@ -1,10 +1,11 @@
 """Threads, for work that releases the interpreter lock, and jobs, which can also go to a cluster."""
 
+import os
 import sys
 import threading
-from collections import deque
+from collections import defaultdict, deque
 from collections.abc import Callable, Generator, Iterable, Sized
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import ContextDecorator
 from contextvars import ContextVar
 from functools import cache, cached_property, partial
@@ -19,6 +20,11 @@ Shared = TypeVar("Shared")
 _SLICE_COST = 1_000_000
 
 _allowance: ContextVar[int | None] = ContextVar("allowance", default=None)
+
+# Starting threads takes a tenth of a small fit. A map has its pool to itself, so nested maps cannot block each other.
+_idle_pools: defaultdict[tuple[int, int | None], list[ThreadPoolExecutor]] = defaultdict(list)
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_idle_pools.clear)
 
 
 @cache
@@ -50,17 +56,28 @@ def thread_map(function: Callable[[Item], Result], items: Iterable[Item], n_jobs
     if threads == 1 or (isinstance(items, Sized) and len(items) == 1):
         yield from map(function, items)
         return
-    pool = ThreadPoolExecutor(threads, initializer=allow_threads, initargs=(_allowance.get() and 1,))
+    allowance = _allowance.get() and 1
+    idle = _idle_pools[threads, allowance]
+    try:
+        pool = idle.pop()
+    except IndexError:
+        pool = ThreadPoolExecutor(threads, initializer=allow_threads, initargs=(allowance,))
     pending: deque[Future[Result]] = deque()
     try:
         for item in items:
             pending.append(pool.submit(function, item))
             if len(pending) > 4 * threads:
-                yield pending.popleft().result()
+                yield _take_first(pending)
         while pending:
-            yield pending.popleft().result()
+            yield _take_first(pending)
     finally:
-        pool.shutdown(cancel_futures=True)
+        wait([future for future in pending if not future.cancel()])
+        idle.append(pool)
+
+
+def _take_first(pending: deque[Future[Result]]) -> Result:
+    pending[0].result()  # It stays listed meanwhile, so that an interrupted map still waits for it.
+    return pending.popleft().result()
 
 
 def job_map(
@@ -129,7 +146,12 @@ def slices(length: int, step: int) -> list[slice]:
     return [slice(start, min(start + step, length)) for start in range(0, length, step)]
 
 
-def run_in_slices(task: Callable[[slice], object], length: int, cost_each: int, n_jobs: int | None) -> None:
-    """Run `task` over slices of a range, in threads only where the cost (about nanoseconds an item) repays them."""
-    parts = slices(length, max(1, _SLICE_COST // max(1, cost_each)))
+def run_in_slices(
+    task: Callable[[slice], object], length: int, cost_each: int, n_jobs: int | None, multiple: int = 1
+) -> None:
+    """Run `task` over slices of a range, in threads only where the cost (about nanoseconds an item) repays them.
+
+    Each slice but the last holds a multiple of `multiple` items.
+    """
+    parts = slices(length, multiple * max(1, _SLICE_COST // max(1, multiple * cost_each)))
     deque(thread_map(task, parts, n_jobs), maxlen=0)

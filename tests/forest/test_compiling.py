@@ -19,6 +19,8 @@ for kind in "random", "extra", "completely_random":
         digest.update(forest.trees_.nodes.tobytes() + forest.predict_proba(X + 0.1).tobytes())
         forest = ForestRegressor(2, kind=kind, min_samples_leaf=leaf, random_state=0).fit(X, X[:, 0] + y, weights)
         digest.update(forest.predict(X + 0.1).tobytes() + forest.feature_importances_.tobytes())
+small = ForestClassifier(9, max_depth=3, random_state=0).fit(X[:, :5], y)
+digest.update(small.predict_proba(X[:, 5:10]).tobytes())
 print(digest.hexdigest())
 """
 

@@ -2,13 +2,20 @@ import numpy as np
 import pytest
 from forest import reference
 
-from facegrove import ForestClassifier
+from facegrove import ForestClassifier, ForestRegressor
+from facegrove.forest import voting
 from facegrove.forest.inputs import encode_targets
 from facegrove.forest.planting import Design, plant
 from facegrove.forest.table import table_of
 from facegrove.forest.voting import class_vectors, tree_outputs
 
 
+@pytest.fixture(params=["walking", "sweeping"])
+def either_way(request, monkeypatch):
+    monkeypatch.setattr(voting, "_sweeping_is_quicker", lambda *_: request.param == "sweeping")
+
+
+@pytest.mark.usefixtures("either_way")
 @pytest.mark.parametrize("dtype", [np.uint8, np.float32])
 @pytest.mark.parametrize(("n_trees", "n_rows"), [(1, 1), (3, 700), (40, 30)])
 @pytest.mark.parametrize("n_features", [9, 300])
@@ -20,6 +27,33 @@ def test_probabilities_match_a_plain_walk(dtype, n_trees, n_rows, n_features):
     np.testing.assert_allclose(forest.predict_proba(new), expected)
     by_tree = reference.shares(reference.tree_votes(forest.trees_, new)).swapaxes(0, 1)
     np.testing.assert_allclose(forest.tree_outputs(new), by_tree)
+
+
+@pytest.mark.usefixtures("either_way")
+def test_patches_with_missing_and_infinite_values_match_a_plain_walk():
+    rng = np.random.default_rng(0)
+    X, new = rng.normal(size=(60, 3)).astype("f4"), rng.normal(size=(23, 9)).astype("f4")
+    X[:9, 0] = np.nan
+    new[rng.random(new.shape) < 0.2] = np.nan
+    new[0], new[1] = np.inf, -np.inf
+    trees = ForestClassifier(9, min_samples_leaf=2, random_state=0).fit(X, rng.integers(0, 3, 60)).trees_
+    patches, columns = np.arange(5), np.array([0, 2, 4])
+    expected = reference.tree_votes(trees, new[:, patches[:, None] + columns].reshape(-1, 3)).sum(axis=0)
+    found = class_vectors(trees, table_of(new, patches, columns), 2)
+    np.testing.assert_allclose(found.reshape(-1, 3), reference.shares(expected))
+
+
+@pytest.mark.usefixtures("either_way")
+def test_a_tree_of_one_leaf_votes_for_it():
+    forest = ForestClassifier(3, bootstrap=False).fit(np.ones((4, 2)), [0, 1, 1, 1])
+    np.testing.assert_array_equal(forest.predict_proba(np.zeros((70, 2))), [[0.25, 0.75]] * 70)
+
+
+def test_a_row_gets_the_same_bits_alone_and_in_a_swept_batch():
+    X = np.random.default_rng(0).normal(size=(300, 4))
+    forest = ForestRegressor(20, max_depth=4, random_state=0).fit(X, X[:, 0] * X[:, 1])
+    assert voting._sweeping_is_quicker(forest.trees_, len(X)) and not voting._sweeping_is_quicker(forest.trees_, 1)
+    np.testing.assert_array_equal(forest.predict(X), [forest.predict(row[None])[0] for row in X])
 
 
 def test_out_of_bag_votes_come_from_trees_that_missed_the_group():

@@ -9,7 +9,8 @@ from facegrove.forest import ForestClassifier
 from facegrove.forest.binning import Binned
 from facegrove.forest.planting import Targets, plant
 from facegrove.forest.trees import Trees
-from facegrove.forest.voting import Bags, class_vectors
+from facegrove.forest.voting import class_vectors
+from facegrove.forest.walking import Bags
 from facegrove.parallel import slices, thread_map
 from facegrove.storage import storable
 

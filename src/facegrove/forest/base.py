@@ -13,7 +13,8 @@ from facegrove.forest.binning import Binned
 from facegrove.forest.inputs import check_choice, check_leaves_groups_out, generator_from, rows_to_predict
 from facegrove.forest.planting import KINDS, Design, Targets, plant
 from facegrove.forest.table import table_of
-from facegrove.forest.voting import Bags, class_vectors, tree_outputs
+from facegrove.forest.voting import class_vectors, tree_outputs
+from facegrove.forest.walking import Bags
 
 
 class Forest(BaseEstimator):

@@ -40,18 +40,18 @@ def make_tally(n_samples: int, n_classes: int) -> Tally:
 @inlined
 def tally_classes(samples: np.ndarray, runs: np.ndarray) -> tuple[int, float, float]:
     """Fill `runs`. Returns how many there are, the node's weight, and its Gini impurity times that weight."""
-    run, label, weight = 0, samples[0]["target"], 0.0
+    run, label, so_far = 0, samples[0]["target"], 0.0
     for i in range(len(samples)):
-        is_new = samples[i]["target"] != label
-        run += is_new
+        run += samples[i]["target"] > label
         label = samples[i]["target"]
-        weight = weight * (not is_new) + samples[i]["weight"]
+        so_far += samples[i]["weight"]
         runs[np.uint64(run)]["stop"] = i + 1
-        runs[np.uint64(run)]["weight"] = weight
+        runs[np.uint64(run)]["weight"] = so_far
     total, unlike_pairs = 0.0, 0.0
     for i in range(run + 1):
-        unlike_pairs += total * runs[i]["weight"]
-        total += runs[i]["weight"]
+        weight = runs[i]["weight"] - total
+        unlike_pairs += total * weight
+        total, runs[i]["weight"] = runs[i]["weight"], weight
     return run + 1, total, 2 * unlike_pairs / total
 
 

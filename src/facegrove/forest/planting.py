@@ -11,7 +11,7 @@ from facegrove.forest.packing import pack
 from facegrove.forest.splitting import COMPLETELY_RANDOM, EXTRA, RANDOM, Rules, make_scratch
 from facegrove.forest.table import Table
 from facegrove.forest.trees import Trees
-from facegrove.forest.voting import Bags
+from facegrove.forest.walking import Bags
 from facegrove.parallel import slices, thread_count, thread_map
 
 KINDS = {"random": RANDOM, "extra": EXTRA, "completely_random": COMPLETELY_RANDOM}

@@ -1,122 +1,18 @@
-"""Sending samples down the trees and averaging the leaves they reach."""
+"""Asking a forest about a table, by whichever way of reaching the leaves is quicker."""
 
-from typing import NamedTuple
+import math
 
 import numpy as np
 
-from facegrove.forest.compiling import kernel, spliced
+from facegrove.forest.counting import Urn, Voters
+from facegrove.forest.sweeping import BLOCK, make_sweep, sweep_trees
 from facegrove.forest.table import Table, read_only
 from facegrove.forest.trees import Trees
-from facegrove.forest.vectors import prefetch
+from facegrove.forest.walking import Bags, make_walks, walk_trees
 from facegrove.parallel import run_in_slices
 
-_WALKS_AT_ONCE = 1024
-_STEPS_AT_ONCE = 4
-_WALK_COST = 8
-_CACHED_ROW_BYTES = 256
-
-
-class Bags(NamedTuple):
-    in_bag: np.ndarray
-    """Whether each tree saw each group."""
-    groups: np.ndarray
-    """The group of each row."""
-
-
 _NO_BAGS = Bags(np.empty((0, 0), bool), np.empty(0, np.int64))
-
-
-class _Walks(NamedTuple):
-    """A batch of samples, each on its way down one tree."""
-
-    offsets: np.ndarray
-    places: np.ndarray
-    numbers: np.ndarray
-    """Which walk each of the unfinished ones is. The rest are by that number."""
-    leaves: np.ndarray
-    ballots: np.ndarray
-    first_mixes: np.ndarray
-
-
-@spliced
-def _walk_to_leaves(table: Table, nodes: np.ndarray, walks: _Walks, n_unfinished: int) -> None:
-    """Step all walks a level at a time. Nothing branches on the data, and their cache misses overlap."""
-    offsets, places, numbers = walks.offsets, walks.places, walks.numbers
-    rows_miss_cache = len(table.patches) == 1 and table.row_stride * table.values.itemsize > _CACHED_ROW_BYTES
-    while n_unfinished:
-        for _ in range(_STEPS_AT_ONCE):
-            if rows_miss_cache:
-                for i in range(n_unfinished):
-                    prefetch(table.values, offsets[i] + table.columns[nodes[places[i]]["feature"]])
-            for i in range(n_unfinished):
-                node = nodes[places[i]]
-                value = table.values[np.uint64(offsets[i] + table.columns[node["feature"]])]
-                places[i] += max(node["jump"], 0) + (value > node["threshold"])
-                prefetch(nodes, places[i])
-        n_kept = np.uint64(0)
-        for i in range(n_unfinished):
-            jump = nodes[places[i]]["jump"]
-            walks.leaves[numbers[i]] = -jump
-            offsets[n_kept], places[n_kept], numbers[n_kept] = offsets[i], places[i], numbers[i]
-            n_kept += np.uint64(jump > 0)
-        n_unfinished = int(np.int64(n_kept))
-
-
-@kernel
-def _add_votes(
-    table: Table,
-    nodes: np.ndarray,
-    node_counts: np.ndarray,
-    mixes: np.ndarray,
-    mix_counts: np.ndarray,
-    bags: Bags,
-    first_row: int,
-    n_rows: int,
-    n_ballots: int,
-    is_regression: bool,
-    abstention: float,
-    walks: _Walks,
-    votes: np.ndarray,
-    n_voters: np.ndarray,
-) -> None:
-    """Each sample's votes are added in tree order, so the sums do not depend on how rows are shared out.
-
-    A sample has one row of `votes`, or with more `n_ballots` one for each tree.
-    """
-    n_patches, n_classes = len(table.patches), votes.shape[1]
-    tree, row, root, first_mix = 0, 0, 0, 0
-    while tree < len(node_counts):
-        n_walks = np.uint64(0)
-        while tree < len(node_counts) and n_walks < _WALKS_AT_ONCE:
-            votes_here = len(bags.groups) == 0 or not bags.in_bag[tree, bags.groups[first_row + row]]
-            for patch in range(n_patches):
-                walks.offsets[n_walks] = (first_row + row) * table.row_stride + table.patches[patch]
-                walks.places[n_walks], walks.numbers[n_walks], walks.first_mixes[n_walks] = root, n_walks, first_mix
-                walks.ballots[n_walks] = (row * n_patches + patch) * n_ballots + min(tree, n_ballots - 1)
-                n_walks += np.uint64(votes_here)
-            row += 1
-            if row == n_rows:
-                root += node_counts[tree]
-                first_mix += mix_counts[tree]
-                tree, row = tree + 1, 0
-        _walk_to_leaves(table, nodes, walks, np.int64(n_walks))
-        for i in range(n_walks):
-            sample, leaf = walks.ballots[i], walks.leaves[i]
-            n_voters[sample] += 1
-            if leaf < n_classes:
-                votes[sample, np.uint64(leaf)] += 1
-            else:
-                mix = np.uint64(walks.first_mixes[i] + leaf - n_classes)
-                for label in range(n_classes):
-                    votes[sample, label] += mixes[mix, label]
-    for sample in range(len(votes)):
-        # Mixes are rounded, so class shares are divided by their own sum.
-        total = 0.0
-        for label in range(n_classes):
-            total += votes[sample, label]
-        total = n_voters[sample] if is_regression else total
-        for label in range(n_classes):
-            votes[sample, label] = votes[sample, label] / total if total > 0 else abstention
+_WALK_COST = 8
 
 
 def class_vectors(trees: Trees, table: Table, n_jobs: int | None, bags: Bags | None = None) -> np.ndarray:
@@ -143,17 +39,29 @@ def _poll(
         raise ValueError(f"The trees read {trees.n_features} features, but {len(table.columns)} were given.")
     n_patches = len(table.patches)
     votes = np.zeros((table.n_rows, n_patches * n_ballots, trees.n_classes))
-    arrays = [read_only(array) for array in (trees.nodes, trees.node_counts, trees.mixes, trees.mix_counts)]
-    room = _WALKS_AT_ONCE + n_patches
+    nodes, counts, mixes, mix_counts = map(read_only, (trees.nodes, trees.node_counts, trees.mixes, trees.mix_counts))
+    voters = Voters(nodes, counts, mixes, mix_counts, is_regression=bool(trees.scale))
+    sweeps = bags is None and _sweeping_is_quicker(trees, table.n_rows * n_patches)
 
     def vote(rows: slice) -> None:
-        walks = _Walks(np.empty(room, np.int64), *np.empty((5, room), np.uint32))
-        out = votes[rows].reshape(-1, trees.n_classes)
-        counting = n_ballots, bool(trees.scale), abstention
-        n_rows, n_voters = rows.stop - rows.start, np.zeros(len(out), np.uint32)
-        _add_votes(table, *arrays, bags or _NO_BAGS, rows.start, n_rows, *counting, walks, out, n_voters)
+        out, n_rows = votes[rows].reshape(-1, trees.n_classes), rows.stop - rows.start
+        urn = Urn(rows.start, n_rows, n_ballots, abstention, out, np.zeros(len(out), np.uint32))
+        if sweeps:
+            sweep_trees(table, voters, make_sweep(n_rows * n_patches, trees.n_features, trees.node_counts.max()), urn)
+        else:
+            walk_trees(table, voters, bags or _NO_BAGS, make_walks(n_patches), urn)
 
-    # Long rows cost time to fetch, and few of them fit in the cache while the trees take turns.
-    cost = max(_WALK_COST * len(trees) * n_patches, table.row_stride * table.values.itemsize // 2)
-    run_in_slices(vote, table.n_rows, cost, n_jobs)
+    if sweeps:
+        cost = (2 * len(trees) + trees.n_features + len(trees.nodes) // 10) * n_patches
+    else:
+        # Long rows cost time to fetch, and few of them fit in the cache while the trees take turns.
+        cost = max(_WALK_COST * len(trees) * n_patches, table.row_stride * table.values.itemsize // 2)
+    run_in_slices(vote, table.n_rows, cost, n_jobs, multiple=BLOCK if sweeps and n_patches == 1 else 1)
     return trees.offset + trees.scale * votes if trees.scale else votes
+
+
+def _sweeping_is_quicker(trees: Trees, n_samples: int) -> bool:
+    """Both sides are about nanoseconds for one sample, without the counting that they share."""
+    n_nodes, lanes_each = len(trees.nodes), -(-n_samples // BLOCK) * BLOCK / n_samples
+    sweeping = lanes_each * (0.6 * trees.n_features + 0.04 * n_nodes) + 1.5 * n_nodes / n_samples
+    return sweeping < 1.4 * len(trees) * math.log2(n_nodes / len(trees))

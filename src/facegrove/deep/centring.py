@@ -1,11 +1,24 @@
 """Row arithmetic for the linear learners. Missing values lie at the mean."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from facegrove.parallel import slices
 
 
-def column_means(X: np.ndarray) -> np.ndarray:
+class Spread(NamedTuple):
+    means: np.ndarray
+    variances: np.ndarray
+
+
+def column_spread(X: np.ndarray) -> Spread:
+    means = _column_means(X)
+    batches = (centred(X[rows], means) for rows in slices(len(X), 256))
+    return Spread(means, sum(np.einsum("ij,ij->j", batch, batch, dtype=float) for batch in batches) / len(X))
+
+
+def _column_means(X: np.ndarray) -> np.ndarray:
     if X.dtype == np.uint8:
         return X.mean(axis=0).astype(np.float32)
     batches = [X[rows] for rows in slices(len(X), 1024)]

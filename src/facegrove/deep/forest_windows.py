@@ -4,10 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from facegrove.deep.windows import images_at_once, patches_of, pooled, window_grid
+from facegrove.deep.windows import images_at_once, pooled, window_grid
 from facegrove.forest import ForestClassifier
 from facegrove.forest.binning import Binned
 from facegrove.forest.planting import Targets, plant
+from facegrove.forest.table import table_of
 from facegrove.forest.trees import Trees
 from facegrove.forest.voting import class_vectors
 from facegrove.forest.walking import Bags
@@ -24,8 +25,8 @@ class ForestWindows:
     trees: Trees
 
     def scan(self, images: np.ndarray, bags: Bags | None = None) -> np.ndarray:
-        corners, _ = window_grid(images.shape[1:], self.size, self.stride)
-        vectors = class_vectors(self.trees, patches_of(images, self.size, self.stride), 1, bags)
+        corners, values = window_grid(images.shape[1:], self.size, self.stride)
+        vectors = class_vectors(self.trees, table_of(images, corners, values), 1, bags)
         vectors = pooled(vectors.reshape(len(images), *corners.shape, -1), self.pool_size)
         return vectors.reshape(len(images), -1).astype(np.float32)
 
@@ -40,6 +41,7 @@ class ForestWindows:
 
 def fit_forest_windows(
     images: np.ndarray,
+    binned: Binned,
     targets: Targets,
     size: int,
     stride: int,
@@ -50,8 +52,7 @@ def fit_forest_windows(
     n_jobs: int | None,
 ) -> tuple[ForestWindows, np.ndarray]:
     """Also returns the images' own scan, from trees that never saw their groups."""
-    binned = Binned(images, rng, n_jobs)
-    table = patches_of(binned.bins, size, stride)
+    table = table_of(binned.bins, *window_grid(images.shape[1:], size, stride))
     patches_per_row = len(table.patches) if max_patches is None else max(1, max_patches // len(images))
     design = forest.design(len(table.columns))._replace(bootstrap=True, patches_per_row=patches_per_row)
     trees, bags = plant(table, targets, design, rng, n_jobs)

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from facegrove.deep.centring import centred, column_means, product_by_row
+from facegrove.deep.centring import Spread, centred, product_by_row
 from facegrove.deep.folds import assign_folds
 from facegrove.deep.importances import as_shares
 from facegrove.deep.ridge import fit_ridge
@@ -54,6 +54,7 @@ class LinearWindows:
 
 def fit_linear_windows(
     images: np.ndarray,
+    spread: Spread,
     targets: Targets,
     size: int,
     stride: int,
@@ -64,9 +65,7 @@ def fit_linear_windows(
 ) -> tuple[LinearWindows, np.ndarray]:
     """Also returns the images' own scan, with class scores from regressions that never saw their groups."""
     n, batches = len(images), slices(len(images), _ROWS_A_FOLD)
-    flat = images.reshape(n, -1)
-    means = column_means(flat)
-    variances = np.sum([np.square(centred(flat[rows], means), dtype=float).sum(axis=0) for rows in batches], axis=0) / n
+    flat, (means, variances) = images.reshape(n, -1), spread
     corners, values = window_grid(images.shape[1:], size, stride)
     n_components = min(len(values), min(max_components, n // _ROWS_A_COMPONENT) * len(values) // flat.shape[1])
     fold_of_row = assign_folds(targets, max(_FEWEST_FOLDS, n // _ROWS_A_FOLD), rng)
@@ -78,10 +77,13 @@ def fit_linear_windows(
     def fit(corner: int) -> tuple[np.ndarray, ...]:
         columns = corner + values
         length = np.float32(np.sqrt(variances[columns].sum()) or 1)
-        ridge = fit_ridge(
-            lambda rows: centred(np.take(flat[rows], columns, axis=1), means[columns]) / length,
-            *(aims, targets.weights, folds, n_components),
-        )
+
+        def read(rows: np.ndarray) -> np.ndarray:
+            patches = centred(np.take(flat[rows], columns, axis=1), means[columns])
+            patches /= length
+            return patches
+
+        ridge = fit_ridge(read, aims, targets.weights, folds, n_components, n_jobs if corners.size == 1 else 1)
         offsets = np.r_[ridge.intercept + 0.25, np.full(n_components, 0.5)]
         return np.hstack([ridge.coefficients, ridge.components / 8]) / length, offsets, ridge.held_out + 0.25
 

@@ -9,7 +9,7 @@ from scipy.special import log_softmax, softmax
 from sklearn.utils import Tags
 from sklearn.utils.validation import validate_data
 
-from facegrove.deep.centring import centred, column_means, product_by_row
+from facegrove.deep.centring import centred, column_spread, product_by_row
 from facegrove.deep.inputs import finite_rows
 from facegrove.forest.estimator import ProbabilisticClassifier
 from facegrove.forest.inputs import FEATURE_CHECKS, encode_targets
@@ -38,9 +38,8 @@ class LogisticLearner(ProbabilisticClassifier):
         if not self.C > 0:
             raise ValueError(f"C must be above 0, not {self.C}.")
         self.classes_, targets = encode_targets(y, sample_weight, None, self.class_weight)
-        self.means_ = column_means(X)
-        rows = centred(X, self.means_)
-        deviations = np.sqrt(np.einsum("ij,ij->j", rows, rows, dtype=float) / len(rows))
+        self.means_, variances = column_spread(X)
+        rows, deviations = centred(X, self.means_), np.sqrt(variances)
         scales = np.divide(X.shape[1] ** -0.5, deviations, out=np.zeros(X.shape[1]), where=deviations > 1e-30)
         rows *= scales.astype(np.float32)
         votes = np.asarray(votes_for)[:, None] == self.classes_

@@ -1,6 +1,7 @@
 """Multi-grained scanning: learners turn each window of an image into a class vector."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from functools import cache
 from itertools import product
 from numbers import Integral
 from typing import Any, Self
@@ -10,11 +11,13 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils import Tags, check_scalar
 from sklearn.utils.validation import validate_data
 
+from facegrove.deep.centring import column_spread
 from facegrove.deep.forest_windows import ForestWindows, fit_forest_windows
 from facegrove.deep.inputs import items_to_scan
 from facegrove.deep.linear_windows import LinearWindows, fit_linear_windows
 from facegrove.deep.windows import images_at_once, window_grid
 from facegrove.forest import ForestClassifier
+from facegrove.forest.binning import Binned
 from facegrove.forest.inputs import (
     FEATURE_CHECKS,
     check_choice,
@@ -92,8 +95,7 @@ class MultiGrainedScanner(TransformerMixin, BaseEstimator):
         images = X.reshape(-1, *self.image_shape_)
         self.classes_, targets = encode_targets(y, sample_weight, groups)
         check_leaves_groups_out(targets)
-        rng = generator_from(self.random_state)
-        fitted = [self._fit_windows(images, targets, *plan, rng) for plan in track(self._plans(), "Scanning")]
+        fitted = list(self._fit_windows(images, targets, generator_from(self.random_state)))
         self.windows_ = [windows for windows, _ in fitted]
         self.widths_ = [scanned.shape[1] for _, scanned in fitted]
         return np.hstack([scanned for _, scanned in fitted])
@@ -131,15 +133,23 @@ class MultiGrainedScanner(TransformerMixin, BaseEstimator):
         return plans
 
     def _fit_windows(
-        self, images: np.ndarray, targets: Targets, size: int, kind: str, rng: np.random.Generator
-    ) -> tuple[ForestWindows | LinearWindows, np.ndarray]:
-        if kind == "linear":
-            scored = len(images) <= (self.local_scores_until or np.inf) or size == max(self.image_shape_[:2])
-            return fit_linear_windows(images, targets, size, self.stride, scored, self.max_components, rng, self.n_jobs)
-        forest = ForestClassifier(self.n_estimators, kind=kind, min_samples_leaf=self.min_samples_leaf)
-        return fit_forest_windows(
-            images, targets, size, self.stride, self.pool_size, forest, self.max_patches, rng, self.n_jobs
-        )
+        self, images: np.ndarray, targets: Targets, rng: np.random.Generator
+    ) -> Iterator[tuple[ForestWindows | LinearWindows, np.ndarray]]:
+        # Each is worked out once, and only if a learner needs it.
+        spread = cache(lambda: column_spread(images.reshape(len(images), -1)))
+        binned = cache(lambda: Binned(images, rng, self.n_jobs))
+        stride, n_jobs = self.stride, self.n_jobs
+        for size, kind in track(self._plans(), "Scanning"):
+            if kind == "linear":
+                scored = len(images) <= (self.local_scores_until or np.inf) or size == max(self.image_shape_[:2])
+                yield fit_linear_windows(
+                    images, spread(), targets, size, stride, scored, self.max_components, rng, n_jobs
+                )
+            else:
+                forest = ForestClassifier(self.n_estimators, kind=kind, min_samples_leaf=self.min_samples_leaf)
+                yield fit_forest_windows(
+                    images, binned(), targets, size, stride, self.pool_size, forest, self.max_patches, rng, n_jobs
+                )
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

@@ -2,8 +2,6 @@
 
 import numpy as np
 
-from facegrove.forest.table import Table, table_of
-
 _PATCHES_AT_ONCE = 16_384
 
 
@@ -18,11 +16,6 @@ def window_grid(image_shape: tuple[int, ...], size: int, stride: int) -> tuple[n
         raise ValueError(f"A window of size {size} does not fit in images or sequences of {height}×{width}.")
     corners = offsets[: max(height - size, 0) + 1 : stride, : max(width - size, 0) + 1 : stride, 0]
     return corners, offsets[:size, :size].reshape(-1)
-
-
-def patches_of(images: np.ndarray, size: int, stride: int) -> Table:
-    corners, values = window_grid(images.shape[1:], size, stride)
-    return table_of(images, corners.reshape(-1), values)
 
 
 def images_at_once(image_shape: tuple[int, ...], stride: int) -> int:

@@ -7,11 +7,10 @@ import cv2
 import numpy as np
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
-from threadpoolctl import threadpool_limits
 
 from facegrove.datasets.prepared import PreparedDataset
 from facegrove.faces.preparation import THUMBNAIL_SIZE, thumbnail
-from facegrove.parallel import slices, thread_map
+from facegrove.parallel import single_threaded_blas, slices, thread_map
 from facegrove.progress import track
 
 # The correlation from which two faces count as near-duplicates. See docs/datasets.md for what lies on either side.
@@ -70,7 +69,7 @@ def _similar_pairs(even: np.ndarray, odd: np.ndarray, n_jobs: int | None) -> Ite
         return firsts + rows.start, seconds + columns.start
 
     blocks = list(combinations_with_replacement(slices(len(even), _BLOCK), 2))
-    with threadpool_limits(1, "blas"):
+    with single_threaded_blas:
         yield from track(thread_map(compare, blocks, n_jobs), "Finding duplicates", len(blocks))
 
 

@@ -3,9 +3,11 @@
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.linalg import block_diag
 from scipy.optimize import minimize
-from scipy.special import log_softmax, softmax
+from scipy.special import softmax
 
+from facegrove.deep.log_loss import log_loss
 from facegrove.forest.planting import Targets
 from facegrove.storage import storable
 
@@ -36,18 +38,17 @@ def blend_held_out(vectors: np.ndarray, targets: Targets, folds: np.ndarray) -> 
 
 def fit_blend(vectors: np.ndarray, targets: Targets, rows: np.ndarray | slice = slice(None)) -> Blend:
     """Minimise the log loss of (rows, learners, classes) vectors. A learner that adds nothing gets a power of 0."""
-    logs, truth = np.log(vectors[rows] + _FLOOR), np.eye(targets.n_classes)[targets.labels[rows]]
-    n_learners, weights = logs.shape[1], (targets.weights / targets.weights.mean())[rows, None]
+    n_learners, weights = vectors.shape[1], (targets.weights / targets.weights.mean())[rows]
+    truth = np.eye(targets.n_classes)[:, targets.labels[rows]]
+    logs = np.log(vectors[rows] + _FLOOR).transpose(1, 2, 0).reshape(n_learners, -1)
+    prior = block_diag(
+        _EVENNESS * (n_learners * np.eye(n_learners) - 1) + _MODERATION, _NEUTRALITY * np.eye(targets.n_classes)
+    )
 
     def loss(parameters: np.ndarray) -> tuple[float, np.ndarray]:
-        powers, biases = parameters[:n_learners], parameters[n_learners:]
-        log_shares = log_softmax(powers @ logs + biases, axis=1)
-        errors = weights * (np.exp(log_shares) - truth)
-        pull = np.r_[
-            _EVENNESS * n_learners * (powers - powers.mean()) + _MODERATION * powers.sum(), _NEUTRALITY * biases
-        ]
-        gradient = np.r_[np.einsum("nlk,nk->l", logs, errors), errors.sum(axis=0)]
-        return pull @ parameters / 2 - np.sum(weights * truth * log_shares), gradient + pull
+        powers, biases, pull = parameters[:n_learners], parameters[n_learners:, None], prior @ parameters
+        misfit, errors = log_loss((powers @ logs).reshape(truth.shape) + biases, truth, weights)
+        return misfit + pull @ parameters / 2, np.concatenate([logs @ errors.ravel(), errors.sum(axis=1)]) + pull
 
     start = np.r_[np.full(n_learners, 1 / n_learners), np.zeros(targets.n_classes)]
     bounds = [(0, None)] * n_learners + [(None, None)] * targets.n_classes

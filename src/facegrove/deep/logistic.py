@@ -5,12 +5,13 @@ from typing import Any, Self
 import numpy as np
 from scipy.linalg import cholesky, solve_triangular
 from scipy.optimize import Bounds, minimize
-from scipy.special import log_softmax, softmax
+from scipy.special import softmax
 from sklearn.utils import Tags
 from sklearn.utils.validation import validate_data
 
 from facegrove.deep.centring import centred, column_spread, product_by_row
 from facegrove.deep.inputs import finite_rows
+from facegrove.deep.log_loss import log_loss
 from facegrove.forest.estimator import ProbabilisticClassifier
 from facegrove.forest.inputs import FEATURE_CHECKS, encode_targets
 from facegrove.forest.planting import Targets
@@ -78,16 +79,16 @@ def _minimise_log_loss(
     penalty, step = 1 / (C * targets.weights.sum()), 8.0  # The step puts coefficients on the intercept's scale.
 
     lowest, last = np.full((targets.n_classes, rows.shape[1] + 1), -np.inf), slice(rows.shape[1] - len(votes), -1)
-    table, is_free = np.zeros(lowest.shape), np.ones(lowest.shape, bool)
+    (table, gradient), is_free = np.zeros((2, *lowest.shape)), np.ones(lowest.shape, bool)
     lowest[:, last], is_free[:, last] = 0, votes.T
 
     def loss(parameters: np.ndarray) -> tuple[float, np.ndarray]:
         table[is_free] = parameters
         coefficients, intercept = step * table[:, :-1], table[:, -1:]
-        log_shares = log_softmax(coefficients.astype(np.float32) @ rows.T + intercept, axis=0)
-        errors = weights * (np.exp(log_shares) - truth)
-        gradient = np.c_[step * (errors.astype(np.float32) @ rows + penalty * coefficients), errors.sum(axis=1)]
-        return penalty * np.sum(coefficients**2) / 2 - np.sum(weights * truth * log_shares), gradient[is_free]
+        misfit, errors = log_loss(coefficients.astype(np.float32) @ rows.T + intercept, truth, weights)
+        gradient[:, :-1] = step * (errors.astype(np.float32) @ rows + penalty * coefficients)
+        gradient[:, -1] = errors.sum(axis=1)
+        return misfit + penalty * np.vdot(coefficients, coefficients) / 2, gradient[is_free]
 
     bounds, options = Bounds(lowest[is_free], np.inf) if len(votes) else None, {"ftol": 1e-5, "maxiter": 500}
     table[is_free] = minimize(loss, table[is_free], jac=True, method="L-BFGS-B", bounds=bounds, options=options).x

@@ -53,6 +53,21 @@ def test_faces_of_all_sizes_come_largest_first(portrait, face):
     assert [found.box for found in find_faces(canvas, largest_only=True)] == [faces[0].box]
 
 
+@pytest.mark.parametrize("sides", [(900, 126), (60,), (150, 60, 60, 60)])
+def test_a_phone_photo_is_searched_to_the_stated_limits(portrait, face, sides):
+    canvas = np.full((3024, 4032, 3), 120, np.uint8)
+    for place, side in enumerate(sides):
+        paste(
+            canvas,
+            portrait,
+            face,
+            3500 - 1000 * place if side < 200 else 0,
+            2500 - 700 * place if side < 200 else 0,
+            side,
+        )
+    assert len(find_faces(canvas)) == len(sides)
+
+
 def test_a_cut_out_face_that_overflows_the_frame_is_found_and_clipped(portrait, face):
     mask = cv2.fillConvexPoly(np.zeros_like(portrait), cv2.convexHull(face.landmarks.astype(np.int32)), (1, 1, 1))
     (found,) = find_faces(enclosing_square(face.landmarks).scaled(0.9).cut(portrait * mask, 512))

@@ -8,10 +8,17 @@ import numpy as np
 from facegrove.faces.networks import FAR_DETECTOR, NEAR_DETECTOR, Network
 from facegrove.faces.squares import Square, direction
 
-# A tile's side as a share of the picture's longer side, and the length in pixels from which such tiles are used.
-_TILE_LEVELS = ((1 / 4, 600), (1 / 7, 3000))
 _MIN_TILE_SIDE = 480
 _CLOSE_UP_SCALE = 3.0
+
+
+class Tiling(NamedTuple):
+    share: float
+    """A tile's side, as a share of the picture's longer side."""
+    shortest_picture: int
+
+
+COARSE, FINE = Tiling(1 / 4, 600), Tiling(1 / 7, 3000)
 
 
 class Detection(NamedTuple):
@@ -58,22 +65,20 @@ near_detector = Detector(Network(NEAR_DETECTOR, input_size=128, black_level=-1),
 far_detector = Detector(Network(FAR_DETECTOR, input_size=192, black_level=-1), grids=[(48, 1)], min_logit=-2)
 
 
-def close_ups(image: np.ndarray, quarters: int = 0) -> list[Square]:
+def close_ups(image: np.ndarray, views: list[Square], quarters: int) -> list[Square]:
     """Views for the near detector, one around each face that the far detector suspects, surest first."""
-    suspects = [found for tile in _tiles(image) for found in far_detector.detect(image, tile.turned(quarters))]
+    suspects = [found for view in views for found in far_detector.detect(image, view.turned(quarters))]
     suspects.sort(key=lambda found: -found.logit)
     return [square.scaled(_CLOSE_UP_SCALE) for square, _ in suspects]
 
 
-def _tiles(image: np.ndarray) -> list[Square]:
-    """Views for the far detector: the whole picture, then ever smaller squares that overlap by a fifth or more."""
+def tiles(image: np.ndarray, tiling: Tiling) -> list[Square]:
+    """Views for the far detector that overlap by a fifth or more. A picture too small for the tiling has none."""
     height, width = image.shape[:2]
-    views = [Square.around(image)]
-    for share, shortest_picture in _TILE_LEVELS:
-        if views[0].side >= shortest_picture:
-            side = max(share * views[0].side, _MIN_TILE_SIDE)
-            views += [Square(x, y, side) for y in _tile_centres(height, side) for x in _tile_centres(width, side)]
-    return views
+    if max(height, width) < tiling.shortest_picture:
+        return []
+    side = max(tiling.share * max(height, width), _MIN_TILE_SIDE)
+    return [Square(x, y, side) for y in _tile_centres(height, side) for x in _tile_centres(width, side)]
 
 
 def _tile_centres(length: int, side: float) -> list[float]:

@@ -8,7 +8,7 @@ from operator import attrgetter
 
 import numpy as np
 
-from facegrove.faces.detection import close_ups, near_detector
+from facegrove.faces.detection import COARSE, FINE, close_ups, near_detector, tiles
 from facegrove.faces.landmarks import Fit, enclosing_square, fit_landmarks
 from facegrove.faces.squares import Square
 
@@ -17,6 +17,7 @@ _MIN_FACE_LOGIT = 5.0
 _SURELY_UPRIGHT_LOGIT = 18.0
 _UPRIGHT_MARGIN = 3.0
 _MAX_REFITS = 3
+_SMALL_FACE_SHARE = 1 / 24
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,19 +43,28 @@ def find_faces(image: np.ndarray, largest_only: bool = False, expected: Sequence
     whole = Square.around(image)
     faces = _add_faces(_add_confirmed([], image, expected), image, [whole])
     if not (largest_only and faces):
-        faces = _add_faces(faces, image, close_ups(image))
+        faces = _add_small_faces(faces, image, 0)
     if not faces:
         # The face may overflow the frame, or the picture may be stored turned.
         faces = _add_faces([], image, [whole.scaled(1.5), *map(whole.turned, (1, 2, 3))])
     if faces and not largest_only and (quarters := round(faces[0].square.angle / (math.pi / 2))):
         # Where one face lies turned, the others probably do too.
-        faces = _add_faces(faces, image, close_ups(image, quarters))
+        faces = _add_small_faces(faces, image, quarters)
     return faces[:1] if largest_only else faces
 
 
 def refit_face(image: np.ndarray, face: Face) -> Face | None:
     """Follow a face from its landmarks in an earlier frame. None means that it is no longer there."""
     return _as_face(image, _settle(image, face.landmarks))
+
+
+def _add_small_faces(faces: list[Face], image: np.ndarray, quarters: int) -> list[Face]:
+    """Fine tiles cost three times all the rest, so a picture of large faces alone is spared them."""
+    whole = Square.around(image)
+    faces = _add_faces(faces, image, close_ups(image, [whole, *tiles(image, COARSE)], quarters))
+    if faces and faces[-1].square.side > _SMALL_FACE_SHARE * whole.side:
+        return faces
+    return _add_faces(faces, image, close_ups(image, tiles(image, FINE), quarters))
 
 
 def _add_faces(faces: list[Face], image: np.ndarray, views: list[Square]) -> list[Face]:

@@ -13,6 +13,7 @@ from PIL import ExifTags, Image, UnidentifiedImageError
 from pillow_heif import register_heif_opener
 
 from facegrove.errors import FacegroveError
+from facegrove.parallel import slices
 
 ImageSource = str | os.PathLike | BinaryIO | Image.Image | np.ndarray
 
@@ -31,6 +32,7 @@ _SUFFIXES_BY_FORMAT = {
     "PPM": (".pgm", ".ppm", ".pnm"),
 }
 _SUFFIXES = {suffix for suffixes in _SUFFIXES_BY_FORMAT.values() for suffix in suffixes}
+_STRIP_PIXELS = 65_536
 _SENSOR_BITS = (8, 10, 12, 14, 16)
 _UPRIGHTING_BY_EXIF_ORIENTATION = {
     2: Image.Transpose.FLIP_LEFT_RIGHT,
@@ -101,7 +103,16 @@ def read_image(source: ImageSource) -> np.ndarray:
         if not image.mode.startswith(("I", "F")):
             mode = "RGBA" if image.has_transparency_data else "RGB"
             image = image if image.mode == mode else image.convert(mode)
-        return _array_to_rgb(np.array(image))
+        return _array_to_rgb(_pixels(image))
+
+
+def _pixels(image: Image.Image) -> np.ndarray:
+    """In strips that stay in the cache: converted whole, a photo is copied three times, which outlasts decoding it."""
+    first_row = np.asarray(image.crop((0, 0, image.width, 1)))
+    pixels = np.empty((image.height, *first_row.shape[1:]), first_row.dtype)
+    for rows in slices(image.height, max(1, _STRIP_PIXELS // max(1, image.width))):
+        pixels[rows] = image.crop((0, rows.start, image.width, rows.stop))
+    return pixels
 
 
 def longer_side(source: ImageSource) -> int:

@@ -39,6 +39,23 @@ def test_maps_within_maps_finish_and_reuse_their_threads():
     assert threading.active_count() <= before + 6
 
 
+def test_an_interruption_while_a_thread_starts_lets_the_process_end():
+    script = """
+import threading
+from facegrove.parallel import thread_map
+start = threading.Thread.start
+def interrupted(thread):
+    start(thread)
+    raise KeyboardInterrupt
+threading.Thread.start = interrupted
+try:
+    list(thread_map(abs, [1, 2], 2))
+except KeyboardInterrupt:
+    print("stopped")
+"""
+    assert subprocess.check_output([sys.executable, "-c", script], text=True, timeout=60).strip() == "stopped"
+
+
 def test_a_closed_map_leaves_no_task_running():
     started, finished = [], []
 

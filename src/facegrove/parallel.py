@@ -5,7 +5,7 @@ import sys
 import threading
 from collections import defaultdict, deque
 from collections.abc import Callable, Generator, Iterable, Sized
-from concurrent.futures import Future, ThreadPoolExecutor, wait
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ContextDecorator
 from contextvars import ContextVar
 from functools import cache, cached_property, partial
@@ -67,17 +67,13 @@ def thread_map(function: Callable[[Item], Result], items: Iterable[Item], n_jobs
         for item in items:
             pending.append(pool.submit(function, item))
             if len(pending) > 4 * threads:
-                yield _take_first(pending)
+                yield pending.popleft().result()
         while pending:
-            yield _take_first(pending)
-    finally:
-        wait([future for future in pending if not future.cancel()])
-        idle.append(pool)
-
-
-def _take_first(pending: deque[Future[Result]]) -> Result:
-    pending[0].result()  # It stays listed meanwhile, so that an interrupted map still waits for it.
-    return pending.popleft().result()
+            yield pending.popleft().result()
+    except BaseException:
+        pool.shutdown(cancel_futures=True)  # Ctrl-C can leave it a thread that would never be told to end.
+        raise
+    idle.append(pool)
 
 
 def job_map(

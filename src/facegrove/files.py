@@ -1,9 +1,9 @@
-"""Writing output so that a crash loses nothing and users' text stays text."""
+"""Writing output so that a crash loses nothing."""
 
 import os
 import secrets
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
@@ -19,6 +19,13 @@ def check_writable(path: Path) -> None:
         tempfile.TemporaryFile(dir=next(folder for folder in path.absolute().parents if folder.exists())).close()
     except OSError as error:
         raise FacegroveError(f"Cannot write {path}: {error.strerror}.") from error
+
+
+def check_new_files(paths: Iterable[Path], overwrite: bool) -> None:
+    for path in paths:
+        check_writable(path)
+        if os.path.lexists(path) and not overwrite:
+            raise FacegroveError(f"{path} exists already. Choose another place, or replace it with --overwrite.")
 
 
 @contextmanager
@@ -37,9 +44,3 @@ def atomic_write(path: Path) -> Iterator[BinaryIO]:
             partial.unlink(missing_ok=True)
     except OSError as error:
         raise FacegroveError(f"Cannot write {path}: {error.strerror or error}.") from error
-
-
-def spreadsheet_safe(cell: object) -> object:
-    """Put an apostrophe before text that a spreadsheet would run as a formula."""
-    is_formula = isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@"))
-    return f"'{cell}" if is_formula else cell

@@ -15,9 +15,12 @@ _display: ContextVar["Progress | None"] = ContextVar("display", default=None)
 
 
 @contextmanager
-def showing_progress(console: "Console") -> Iterator[None]:
+def showing_progress(console: "Console | None" = None) -> Iterator[None]:
+    """Bars are drawn only on a terminal: standard error, unless a console is given."""
+    from rich.console import Console
     from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
 
+    console = console or Console(stderr=True)
     columns = TextColumn("{task.description}", markup=False), BarColumn(), MofNCompleteColumn(), TimeElapsedColumn()
     with Progress(
         *columns, console=console, transient=True, redirect_stdout=False, disable=not console.is_terminal

@@ -10,8 +10,8 @@ from matplotlib.font_manager import FontProperties
 from matplotlib.patches import Patch
 
 from facegrove.annotation.drawing import class_colour
-from facegrove.annotation.fonts import legible
 from facegrove.files import atomic_write
+from facegrove.fonts import legible
 from facegrove.predictions import Prediction
 
 _MAX_COLUMNS = 1000

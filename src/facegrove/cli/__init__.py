@@ -18,6 +18,7 @@ from facegrove.cli.study import study
 from facegrove.cli.train import train
 from facegrove.errors import FacegroveError
 from facegrove.progress import showing_progress
+from facegrove.quoting import printable
 
 app = typer.Typer(
     help="Facial expression recognition with a deep forest.",
@@ -40,7 +41,7 @@ def main(arguments: list[str] | None = None) -> None:
         with showing_progress(err):
             app(arguments, prog_name="facegrove")
     except (FacegroveError, OSError, MemoryError) as error:
-        err.print(f"Error: {str(error) or 'out of memory'}")
+        err.print(f"Error: {printable(str(error)) or 'out of memory'}")
         sys.exit(2)
     finally:
         logger.removeHandler(handler)

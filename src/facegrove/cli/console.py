@@ -5,6 +5,8 @@ import logging
 
 from rich.console import Console
 
+from facegrove.quoting import printable
+
 # Markup is off because file and class names are users' text.
 out = Console(markup=False, emoji=False, highlight=False)
 err = Console(markup=False, emoji=False, highlight=False, stderr=True, soft_wrap=True)
@@ -18,4 +20,4 @@ class MessageHandler(logging.Handler):
     """Prints through the console that draws the progress bars, so that the two do not collide."""
 
     def emit(self, record: logging.LogRecord) -> None:
-        err.print(record.getMessage())
+        err.print(printable(record.getMessage()))

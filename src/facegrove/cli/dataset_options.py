@@ -1,44 +1,21 @@
 """The argument and options of every command that reads a data set, named as `load_dataset` names them."""
 
+from collections.abc import Callable
+from functools import wraps
+from inspect import Signature, signature
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
 
 import typer
+
+if TYPE_CHECKING:
+    from facegrove.datasets import Dataset
 
 _PANEL = "Data set"
 
 Data = Annotated[
     Path,
     typer.Argument(metavar="DATA", help="A standard set's folder, class folders, or a CSV or Excel manifest."),
-]
-Classes = Annotated[
-    str,
-    typer.Option(
-        "--classes", help="all, six (the basic emotions), or names such as happy,sad.", rich_help_panel=_PANEL
-    ),
-]
-SubjectPattern = Annotated[
-    str | None,
-    typer.Option(
-        "--subject-pattern",
-        metavar="REGEX",
-        help=r"Finds the subject in a file name, as '^(\d+)_' does in 012_03.jpg.",
-        rich_help_panel=_PANEL,
-    ),
-]
-Neutral = Annotated[
-    bool,
-    typer.Option("--neutral", help="CK+: add a first frame of each subject as neutral.", rich_help_panel=_PANEL),
-]
-Intensities = Annotated[
-    str | None,
-    typer.Option("--intensities", help="BU-3DFE: peak (the default), all, or some of 1,2,3,4.", rich_help_panel=_PANEL),
-]
-Angles = Annotated[
-    str | None,
-    typer.Option(
-        "--angles", help="KDEF: frontal (the default), all, or some of FL,HL,S,HR,FR.", rich_help_panel=_PANEL
-    ),
 ]
 Crops = Annotated[
     bool | None,
@@ -49,3 +26,48 @@ Crops = Annotated[
         rich_help_panel=_PANEL,
     ),
 ]
+
+
+class Selection(NamedTuple):
+    classes: Annotated[
+        str, typer.Option(help="all, six (the basic emotions), or names such as happy,sad.", rich_help_panel=_PANEL)
+    ] = "all"
+    subject_pattern: Annotated[
+        str | None,
+        typer.Option(
+            metavar="REGEX",
+            help=r"Finds the subject in a file name, as '^(\d+)_' does in 012_03.jpg.",
+            rich_help_panel=_PANEL,
+        ),
+    ] = None
+    neutral: Annotated[
+        bool,
+        typer.Option("--neutral", help="CK+: add a first frame of each subject as neutral.", rich_help_panel=_PANEL),
+    ] = False
+    intensities: Annotated[
+        str | None, typer.Option(help="BU-3DFE: peak (the default), all, or some of 1,2,3,4.", rich_help_panel=_PANEL)
+    ] = None
+    angles: Annotated[
+        str | None,
+        typer.Option(help="KDEF: frontal (the default), all, or some of FL,HL,S,HR,FR.", rich_help_panel=_PANEL),
+    ] = None
+
+    def load(self, path: Path) -> "Dataset":
+        from facegrove.datasets import load_dataset
+
+        return load_dataset(path, **self._asdict())
+
+
+def with_selection(command: Callable[..., None]) -> Callable[..., None]:
+    """Show Typer the fields of the command's `selection` as options of its own."""
+
+    @wraps(command)
+    def run(**arguments: Any) -> None:
+        selection = Selection(*map(arguments.pop, Selection._fields))
+        command(selection=selection, **arguments)
+
+    own = [parameter for parameter in signature(command).parameters.values() if parameter.name != "selection"]
+    parameters = [*own, *signature(Selection).parameters.values()]
+    run.__signature__ = Signature(parameters)  # type: ignore[attr-defined]
+    run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+    return run

@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from facegrove.cli.console import out
+from facegrove.cli.imports import importing
 
 _BAR_WIDTH = 30
 
@@ -14,13 +15,14 @@ def demo(
     folder: Annotated[Path, typer.Option("--out", metavar="DIR", help="Where to save the annotated picture.")] = Path(),
 ) -> None:
     """Label a public-domain portrait with the bundled model, and save the annotated picture."""
-    from rich.table import Table
-    from skimage.data import astronaut
+    with importing():
+        from rich.table import Table
+        from skimage.data import astronaut
 
-    from facegrove.annotation.drawing import annotated, save_picture
-    from facegrove.faces.images import ANNOTATED_MARK
-    from facegrove.files import check_writable
-    from facegrove.recognizer import Recognizer
+        from facegrove.annotation.drawing import annotated, save_picture
+        from facegrove.faces.images import ANNOTATED_MARK
+        from facegrove.files import check_writable
+        from facegrove.recognizer import Recognizer
 
     target = folder / f"astronaut{ANNOTATED_MARK}.png"
     check_writable(target)

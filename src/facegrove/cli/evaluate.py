@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from facegrove.cli.console import err, out, print_json
-from facegrove.cli.dataset_options import Angles, Classes, Crops, Data, Intensities, Neutral, SubjectPattern
+from facegrove.cli.dataset_options import Crops, Data, Selection, with_selection
+from facegrove.cli.imports import importing
 from facegrove.cli.options import Jobs, Json, Overwrite, RecipeName, Scheduler, Seed, on_cluster
 
 if TYPE_CHECKING:
@@ -23,9 +24,11 @@ Repeats = Annotated[
 ]
 
 
+@with_selection
 def evaluate(
     context: typer.Context,
     data: Data,
+    selection: Selection,
     recipe: RecipeName = "default",
     protocol: Annotated[
         str | None, typer.Option(show_default="given where no subject crosses it, else subject", help=PROTOCOL_HELP)
@@ -39,11 +42,6 @@ def evaluate(
     folder: Annotated[Path | None, typer.Option("--out", help="Write a report into this folder.")] = None,
     no_faces: Annotated[bool, typer.Option("--no-faces", help="Leave pictures of people out of the report.")] = False,
     overwrite: Overwrite = False,
-    classes: Classes = "all",
-    subject_pattern: SubjectPattern = None,
-    neutral: Neutral = False,
-    intensities: Intensities = None,
-    angles: Angles = None,
     crops: Crops = None,
     seed: Seed = 0,
     jobs: Jobs = -1,
@@ -51,16 +49,14 @@ def evaluate(
     as_json: Json = False,
 ) -> None:
     """Measure accuracy on a labelled set, beside baselines on the same folds."""
-    from facegrove import evaluation
-    from facegrove.datasets import load_dataset
-    from facegrove.report import check_report_folder, write_report
-    from facegrove.report.terminal import evaluation_text
+    with importing():
+        from facegrove import evaluation
+        from facegrove.report import check_report_folder, write_report
+        from facegrove.report.terminal import evaluation_text
 
     if folder:
         check_report_folder(folder, overwrite)
-    dataset = load_dataset(
-        data, classes=classes, subject_pattern=subject_pattern, neutral=neutral, intensities=intensities, angles=angles
-    )
+    dataset = selection.load(data)
     with on_cluster(scheduler):
         result = evaluation.evaluate(
             dataset,

@@ -8,20 +8,20 @@ import typer
 from rich.table import Table
 
 from facegrove.cli.console import err, out, print_json
-from facegrove.cli.dataset_options import Angles, Classes, Crops, Intensities, Neutral, SubjectPattern
+from facegrove.cli.dataset_options import Crops, Selection, with_selection
+from facegrove.cli.imports import importing
 from facegrove.cli.options import Jobs, Json, Overwrite, RecipeName
 from facegrove.errors import FacegroveError
+from facegrove.files import check_new_files
+from facegrove.quoting import printable
 
 _LINES_A_LIST = 10
 
 
+@with_selection
 def inspect(
     path: Annotated[Path, typer.Argument(metavar="DATA_OR_MODEL", help="A data set, a model file, or 'bundled'.")],
-    classes: Classes = "all",
-    subject_pattern: SubjectPattern = None,
-    neutral: Neutral = False,
-    intensities: Intensities = None,
-    angles: Angles = None,
+    selection: Selection,
     crops: Crops = None,
     sheet: Annotated[
         Path | None, typer.Option(metavar="FILE.png", help="Write a contact sheet of the aligned crops.")
@@ -43,27 +43,27 @@ def inspect(
         _inspect_model(path, as_json)
         return
 
-    from facegrove.datasets import export as exporting
-    from facegrove.datasets import load_dataset
-    from facegrove.datasets.duplicates import duplicate_groups
-    from facegrove.datasets.prepared import prepare_dataset
-    from facegrove.datasets.sheet import write_sheet
-    from facegrove.datasets.summary import summarise
-    from facegrove.recipes import get_recipe
+    with importing():
+        from facegrove.datasets import export as exporting
+        from facegrove.datasets.duplicates import duplicate_groups
+        from facegrove.datasets.prepared import prepare_dataset
+        from facegrove.datasets.sheet import write_sheet
+        from facegrove.datasets.summary import summarise
 
-    settings = get_recipe(recipe)
+    if export:  # Only features need the learners' libraries.
+        from facegrove.recipes import get_recipe
+
+        settings = get_recipe(recipe)
     if sheet:
         if sheet.suffix.lower() != ".png":
             raise FacegroveError(f"The contact sheet is a PNG file: end {sheet} with .png.")
-        exporting.check_new_files([sheet], overwrite)
+        check_new_files([sheet], overwrite)
     if export:
         if export.resolve().is_relative_to(path.resolve()):
             raise FacegroveError(f"Export to a folder outside {path}: inside it, the crops would join the data set.")
         exporting.check_export(export, overwrite)
 
-    dataset = load_dataset(
-        path, classes=classes, subject_pattern=subject_pattern, neutral=neutral, intensities=intensities, angles=angles
-    )
+    dataset = selection.load(path)
     faces = prepare_dataset(dataset, crops=crops, n_jobs=jobs)
     groups = duplicate_groups(faces, jobs)
     summary = summarise(faces, groups)
@@ -87,7 +87,8 @@ def inspect(
 
 
 def _inspect_model(path: Path, as_json: bool) -> None:
-    from facegrove.recognizer import Recognizer
+    with importing():
+        from facegrove.recognizer import Recognizer
 
     description = Recognizer.load(str(path)).describe()
     if as_json:
@@ -97,7 +98,7 @@ def _inspect_model(path: Path, as_json: bool) -> None:
 
 
 def _say(line: str = "") -> None:
-    out.print(line, soft_wrap=True)  # Paths stay whole, to be copied.
+    out.print(printable(line), soft_wrap=True)  # Paths stay whole, to be copied.
 
 
 def _print_fields(fields: dict[str, Any], indent: str = "") -> None:
@@ -106,7 +107,9 @@ def _print_fields(fields: dict[str, Any], indent: str = "") -> None:
             _say(f"{indent}{name}:")
             _print_fields(value, indent + "  ")
         else:
-            _say(f"{indent}{name}: {', '.join(map(str, value)) if isinstance(value, list | tuple) else value}")
+            items = value if isinstance(value, list | tuple) else [value]
+            shown = (round(item, 4) if isinstance(item, float) else item for item in items)
+            _say(f"{indent}{name}: {', '.join(map(str, shown))}")
 
 
 def _print_summary(summary: dict[str, Any], suggest_sheet: bool) -> None:
@@ -128,7 +131,8 @@ def _print_summary(summary: dict[str, Any], suggest_sheet: bool) -> None:
     for title, key in (("Duplicates", "duplicates"), ("Near-duplicates", "near_duplicates")):
         _print_groups(title, summary[key])
     if suggest_sheet:
-        _say("\nTo see the aligned crops on a contact sheet, add --sheet FILE.png.")
+        _say()
+        _say("To see the aligned crops on a contact sheet, add --sheet FILE.png.")
 
 
 def _class_table(summary: dict[str, Any]) -> Table:
@@ -139,7 +143,7 @@ def _class_table(summary: dict[str, Any]) -> Table:
     for title in columns:
         table.add_column(title, justify="right")
     for name in summary["classes"]:
-        table.add_row(name, *(str(counts[name]) for counts in columns.values()))
+        table.add_row(printable(name), *(str(counts[name]) for counts in columns.values()))
     return table
 
 

@@ -12,6 +12,7 @@ from typing import Annotated
 import typer
 
 from facegrove.cli.console import err
+from facegrove.cli.imports import importing
 from facegrove.cli.options import Jobs, Overwrite, Scheduler, on_cluster
 from facegrove.cli.rows import Format, RowPrinter
 from facegrove.errors import FacegroveError
@@ -42,8 +43,9 @@ def predict(
     scheduler: Scheduler = None,
 ) -> None:
     """Label the faces in pictures and videos."""
-    from facegrove.faces.video import is_video_file
-    from facegrove.recognizer import Recognizer, check_seconds
+    with importing():
+        from facegrove.faces.video import is_video_file
+        from facegrove.recognizer import Recognizer, check_seconds
 
     check_seconds(every=every, smooth=smooth)
     if explain and not annotate:

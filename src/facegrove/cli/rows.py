@@ -1,7 +1,5 @@
 """Printing results as they come."""
 
-import csv
-import io
 import sys
 from collections.abc import Iterable, Sequence
 from enum import StrEnum
@@ -10,8 +8,8 @@ from pathlib import Path
 from rich.cells import cell_len
 
 from facegrove.cli.console import print_json
-from facegrove.files import spreadsheet_safe
 from facegrove.predictions import UNCERTAIN, Prediction
+from facegrove.quoting import csv_text, printable
 
 _MAX_PATH_WIDTH = 80
 
@@ -59,15 +57,11 @@ class RowPrinter:
 
 
 def _print_csv(cells: Iterable[object]) -> None:
-    line = io.StringIO()
-    csv.writer(line).writerow(map(spreadsheet_safe, cells))  # Its own line ending makes it quote both CR and LF.
-    print(line.getvalue().removesuffix("\r\n"))
+    print(csv_text([cells]).removesuffix("\r\n"))
 
 
 def _shown(cell: object) -> str:
-    """Control characters in a name would steer the terminal."""
-    text = "" if cell is None else str(cell)
-    return text if text.isprintable() else repr(text)
+    return "" if cell is None else printable(str(cell))
 
 
 def _widest(cells: Iterable[object]) -> int:

@@ -8,6 +8,7 @@ from typing import Annotated
 import typer
 
 from facegrove.cli.console import err
+from facegrove.cli.imports import importing
 from facegrove.errors import FacegroveError
 
 
@@ -18,8 +19,9 @@ def serve(
 ) -> None:
     """Open a local page that labels photos and the webcam."""
     try:
-        from facegrove.web.app import create_app
-        from facegrove.web.server import create_server, listen
+        with importing():
+            from facegrove.web.app import create_app
+            from facegrove.web.server import create_server, listen
     except ModuleNotFoundError as error:
         raise FacegroveError(
             f"The web app needs {error.name}. Install facegrove with its web extra, facegrove[web]."

@@ -6,21 +6,20 @@ from typing import Annotated
 import typer
 
 from facegrove.cli.console import out
-from facegrove.cli.dataset_options import Angles, Classes, Crops, Data, Intensities, Neutral, SubjectPattern
+from facegrove.cli.dataset_options import Crops, Data, Selection, with_selection
+from facegrove.cli.imports import importing
 from facegrove.cli.options import Jobs, RecipeName, Scheduler, Seed, on_cluster
 from facegrove.errors import FacegroveError
 from facegrove.files import check_writable
+from facegrove.quoting import printable
 
 
+@with_selection
 def train(
     data: Data,
+    selection: Selection,
     output: Annotated[Path, typer.Option("--output", "-o", metavar="MODEL", help="The model file to write.")],
     recipe: RecipeName = "default",
-    classes: Classes = "all",
-    subject_pattern: SubjectPattern = None,
-    neutral: Neutral = False,
-    intensities: Intensities = None,
-    angles: Angles = None,
     crops: Crops = None,
     splits: Annotated[
         str, typer.Option(help="Which of the set's own splits to train on, such as train,validation.")
@@ -34,21 +33,20 @@ def train(
     scheduler: Scheduler = None,
 ) -> None:
     """Train a model on labelled faces."""
-    from facegrove import Recognizer, load_dataset
-    from facegrove.storage import is_model_file
+    with importing():
+        from facegrove import Recognizer
+        from facegrove.storage import is_model_file
 
     check_writable(output)
     if output.exists() and not is_model_file(output):
         raise FacegroveError(f"{output} exists and is not a model, so it will not be replaced.")
     recognizer = Recognizer(recipe, seed=seed, n_jobs=jobs)
-    dataset = load_dataset(
-        data, classes=classes, subject_pattern=subject_pattern, neutral=neutral, intensities=intensities, angles=angles
-    )
+    dataset = selection.load(data)
     with on_cluster(scheduler):
         recognizer.fit(dataset, crops=crops, splits=splits, balance=balance).save(output)
     model = recognizer.describe()
     out.print(
-        f"Saved {output}: {', '.join(model['classes'])}, from {model['n']} faces; "
+        f"Saved {output}: {printable(', '.join(model['classes']))}, from {model['n']} faces; "
         f"layers grown {len(model['layer_scores'])}, kept {model['layers']}.",
         soft_wrap=True,
     )

@@ -1,9 +1,5 @@
 """Write a prepared data set in forms that other tools read."""
 
-import csv
-import io
-import os
-from collections.abc import Iterable
 from pathlib import Path
 
 import numpy as np
@@ -12,19 +8,13 @@ from PIL import Image
 from facegrove.datasets.prepared import PreparedDataset
 from facegrove.datasets.sheet import write_sheet
 from facegrove.errors import FacegroveError
-from facegrove.files import atomic_write, check_writable, spreadsheet_safe
+from facegrove.files import atomic_write, check_new_files
 from facegrove.progress import track
+from facegrove.quoting import csv_text
 
 _FILES = ("crops.npy", "landmarks.npy", "features.npy", "contact_sheet.png", "index.csv")
 # Crops are numbered, not named after their files: no name in a manifest can then lead outside the folder.
 _CROP_NAME, _CROP_NAMES = "crops/{:07d}.png", f"crops/{'[0-9]' * 7}.png"
-
-
-def check_new_files(paths: Iterable[Path], overwrite: bool) -> None:
-    for path in paths:
-        check_writable(path)
-        if os.path.lexists(path) and not overwrite:
-            raise FacegroveError(f"{path} exists already. Choose another place, or replace it with --overwrite.")
 
 
 def check_export(folder: Path, overwrite: bool) -> None:
@@ -63,10 +53,8 @@ def export(
 
 def _index(prepared: PreparedDataset, groups: np.ndarray) -> str:
     """The columns make the index a manifest of the exported crops."""
-    text = io.StringIO()
-    writer = csv.writer(text)
-    writer.writerow(("row", "path", "label", "subject", "split", "fold", "duplicate_group", "source"))
-    for row, (sample, group) in enumerate(zip(prepared.dataset.samples, groups, strict=True)):
-        cells = row, _CROP_NAME.format(row), sample.label, sample.subject, sample.split, sample.fold, group, sample.name
-        writer.writerow(map(spreadsheet_safe, cells))
-    return text.getvalue()
+    rows = (
+        (row, _CROP_NAME.format(row), sample.label, sample.subject, sample.split, sample.fold, group, sample.name)
+        for row, (sample, group) in enumerate(zip(prepared.dataset.samples, groups, strict=True))
+    )
+    return csv_text([("row", "path", "label", "subject", "split", "fold", "duplicate_group", "source"), *rows])

@@ -3,13 +3,13 @@
 import math
 from pathlib import Path
 
-import matplotlib
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
 from facegrove.datasets.prepared import PreparedDataset
 from facegrove.datasets.text import counted, log
 from facegrove.files import atomic_write
+from facegrove.fonts import legible
 
 _TILE, _STEP, _HEADING, _MARGIN = 64, 66, 30, 10
 _COLUMNS, _MAX_ROWS, _MAX_ROWS_A_CLASS = 18, 48, 5
@@ -37,9 +37,8 @@ def _panel(prepared: PreparedDataset, label: int, room: int) -> Image.Image:
     shown = members[np.linspace(0, len(members) - 1, min(len(members), room)).round().astype(int)]
     panel = Image.new("L", (_COLUMNS * _STEP, _HEADING + math.ceil(len(shown) / _COLUMNS) * _STEP), 255)
     share = f"{len(shown)} of " if len(shown) < len(members) else ""
-    # Pillow's own font lacks most accented letters.
-    font = ImageFont.truetype(Path(matplotlib.get_data_path(), "fonts", "ttf", "DejaVuSans.ttf"), 16)
-    heading = f"{prepared.dataset.classes[label]}: {share}{counted(len(members), 'image')}"
+    heading, font_file = legible(f"{prepared.dataset.classes[label]}: {share}{counted(len(members), 'image')}")
+    font = ImageFont.truetype(font_file, 16)
     ImageDraw.Draw(panel).text((0, _HEADING - 7), heading, fill=0, font=font, anchor="ls")
     for place, index in enumerate(shown):
         row, column = divmod(place, _COLUMNS)

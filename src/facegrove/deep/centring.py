@@ -15,7 +15,8 @@ class Spread(NamedTuple):
 def column_spread(X: np.ndarray) -> Spread:
     means = _column_means(X)
     batches = (centred(X[rows], means) for rows in slices(len(X), 256))
-    return Spread(means, sum(np.einsum("ij,ij->j", batch, batch, dtype=float) for batch in batches) / len(X))
+    squares = sum((np.einsum("ij,ij->j", batch, batch, dtype=float) for batch in batches), np.zeros(X.shape[1]))
+    return Spread(means, squares / len(X))
 
 
 def _column_means(X: np.ndarray) -> np.ndarray:

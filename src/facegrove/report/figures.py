@@ -12,7 +12,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from facegrove.evaluation import Evaluation
-from facegrove.report.tables import printable
+from facegrove.quoting import printable
 
 GREEN, AMBER, GREY, INK = "#1f7a55", "#c9781c", "#9aa5a0", "#24302b"
 WIDTH, HEIGHT = 4.8, 3.6

@@ -1,8 +1,7 @@
 """The files of a report."""
 
-import csv
-import io
 import json
+from collections.abc import Sequence
 from contextlib import ExitStack
 from itertools import product
 from os import PathLike
@@ -10,7 +9,8 @@ from pathlib import Path
 
 from facegrove.errors import FacegroveError
 from facegrove.evaluation import Evaluation
-from facegrove.files import atomic_write, check_writable, spreadsheet_safe
+from facegrove.files import atomic_write, check_writable
+from facegrove.quoting import csv_text
 
 PAGE, RESULTS, PREDICTIONS, FIGURE_FOLDER = "report.html", "results.json", "predictions.csv", "figures"
 
@@ -63,14 +63,12 @@ def write_report(
 
 def _predictions_csv(result: Evaluation) -> str:
     classes, baselines = result.classes, result.baseline_predictions
-    text = io.StringIO()
-    writer = csv.writer(text)
-    writer.writerow(
+    rows: list[Sequence[object]] = [
         ["path", "subject", "seed", "fold", "label", "predicted", *(f"p_{name}" for name in classes), *baselines]
-    )
+    ]
     for row, image in enumerate(result.images):
         sample, fold = result.plan.faces.dataset.samples[image], result.plan.folds[result.fold_indices[row]]
         cells = [sample.name, sample.subject, fold.seed, fold.name, sample.label, classes[result.predicted[row]]]
         cells += result.probabilities[row].tolist() + [classes[labels[row]] for labels in baselines.values()]
-        writer.writerow(map(spreadsheet_safe, cells))
-    return text.getvalue()
+        rows.append(cells)
+    return csv_text(rows)

@@ -1,7 +1,6 @@
 """The HTML page. Figures and faces are embedded, so that it can be sent as one file."""
 
 import io
-from base64 import b64encode
 from collections.abc import Mapping
 from typing import Any
 
@@ -10,6 +9,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from PIL import Image
 
 from facegrove.evaluation import Evaluation
+from facegrove.quoting import data_url
 from facegrove.report import tables
 
 MISTAKES_SHOWN = 12
@@ -26,7 +26,7 @@ def render_page(result: Evaluation, svgs: Mapping[str, bytes], command: str | No
     return environment.get_template("page.html.jinja").render(
         summary=result.summary,
         tables=tables,
-        figures={name: _data_url("image/svg+xml", svg) for name, svg in svgs.items()},
+        figures={name: data_url("image/svg+xml", svg) for name, svg in svgs.items()},
         mistakes=_confident_mistakes(result, faces),
         faces=faces,
         command=command,
@@ -52,8 +52,4 @@ def _confident_mistakes(result: Evaluation, faces: bool) -> list[dict[str, Any]]
 def _picture(crop: np.ndarray) -> str:
     jpeg = io.BytesIO()
     Image.fromarray(crop).save(jpeg, "JPEG", quality=90)
-    return _data_url("image/jpeg", jpeg.getvalue())
-
-
-def _data_url(media_type: str, content: bytes) -> str:
-    return f"data:{media_type};base64,{b64encode(content).decode()}"
+    return data_url("image/jpeg", jpeg.getvalue())

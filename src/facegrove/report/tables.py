@@ -16,11 +16,6 @@ class Table(NamedTuple):
     """The others hold numbers."""
 
 
-def printable(text: str) -> str:
-    """Spell out control characters, which would steer a terminal or break an SVG file."""
-    return "".join(character if character.isprintable() else ascii(character)[1:-1] for character in text)
-
-
 def percent(share: float | None) -> str:
     return UNDEFINED if share is None else f"{share:.2%}"
 

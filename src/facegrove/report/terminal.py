@@ -8,8 +8,9 @@ from rich.table import Column
 from rich.table import Table as RichTable
 from rich.text import Text
 
+from facegrove.quoting import printable
 from facegrove.report import tables
-from facegrove.report.tables import Summary, Table, interval, layer_count, percent, printable
+from facegrove.report.tables import Summary, Table, interval, layer_count, percent
 
 MAX_UNBROKEN = 16
 

@@ -1,6 +1,5 @@
 """What the server says about one picture."""
 
-import base64
 import io
 from dataclasses import replace
 from typing import Any
@@ -13,6 +12,7 @@ from pydantic import BaseModel, Field
 from facegrove.explanation import tint
 from facegrove.faces.images import UnreadableImageError, read_image
 from facegrove.predictions import Prediction
+from facegrove.quoting import data_url
 from facegrove.recognizer import Recognizer
 from facegrove.web.uploads import Upload
 
@@ -45,19 +45,19 @@ def answer(recognizer: Recognizer, upload: Upload, options: Options) -> JSONResp
             {
                 "support": result.support.tolist(),
                 "square": result.square._asdict(),
-                "tint": _data_url(tint(result.support), "png"),
+                "tint": _picture_url(tint(result.support), "png"),
             }
             for result in results
             if result.support is not None and result.square is not None
         ]
     if options.preview:
         # Browsers cannot draw every format, and may turn a picture otherwise than it was read here.
-        body["preview"] = _data_url(image, "jpeg")
+        body["preview"] = _picture_url(image, "jpeg")
     return JSONResponse(body)
 
 
-def _data_url(pixels: np.ndarray, image_format: str) -> str:
+def _picture_url(pixels: np.ndarray, image_format: str) -> str:
     picture, encoded = Image.fromarray(pixels), io.BytesIO()
     picture.thumbnail((_PREVIEW_SIDE, _PREVIEW_SIDE))
     picture.save(encoded, image_format, quality=88)
-    return f"data:image/{image_format};base64,{base64.b64encode(encoded.getvalue()).decode()}"
+    return data_url(f"image/{image_format}", encoded.getvalue())

@@ -21,7 +21,7 @@ from scenes import scene, write_picture, write_video
 
 from facegrove import FacegroveError, Recognizer, cluster, evaluate, recipes
 from facegrove.parallel import cluster_client, job_map, thread_count
-from facegrove.sightings import SharedVideo
+from facegrove.shipping import SharedVideo
 
 
 class Cluster:

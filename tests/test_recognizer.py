@@ -11,7 +11,7 @@ from evaluation.made_up import CLASSES, SMALL, made_up_set
 from PIL import Image
 from scenes import head, scene, write_picture, write_video
 
-from facegrove import FacegroveError, Recognizer, recognizer, sightings
+from facegrove import FacegroveError, Recognizer, labelling, sightings
 from facegrove.predictions import Prediction
 from facegrove.smoothing import Smoother
 
@@ -122,7 +122,7 @@ def test_smoothing_goes_by_seconds_and_by_track(rate):
 
 
 def test_a_video_ten_times_as_long_takes_no_more_memory(model_file, tmp_path, monkeypatch):
-    for module in (recognizer, sightings):
+    for module in (labelling, sightings):
         monkeypatch.setattr(module, "BATCH_SIZE", 4)  # So that a short video fills a batch.
     model, peaks = Recognizer.load(model_file, n_jobs=1), []
     for count in (2, 12, 120):  # The first only loads what is needed.

@@ -10,6 +10,8 @@ from typing import BinaryIO
 
 from facegrove.errors import FacegroveError
 
+OVERWRITE = "--overwrite (in Python, overwrite=True)"
+
 
 def check_writable(path: Path) -> None:
     """Refuse a file path that cannot be written, before the long work that would fill it."""
@@ -25,7 +27,7 @@ def check_new_files(paths: Iterable[Path], overwrite: bool) -> None:
     for path in paths:
         check_writable(path)
         if os.path.lexists(path) and not overwrite:
-            raise FacegroveError(f"{path} exists already. Choose another place, or replace it with --overwrite.")
+            raise FacegroveError(f"{path} exists already. Choose another place, or give {OVERWRITE} to replace it.")
 
 
 @contextmanager

@@ -1,40 +1,32 @@
 """Images in, expressions out."""
 
 import logging
-import math
 import os
-from collections.abc import Generator, Iterable, Iterator, Sequence
-from contextlib import closing
-from dataclasses import replace
+from collections.abc import Generator, Iterable, Sequence
 from importlib.metadata import version
-from itertools import chain, groupby, islice
+from itertools import groupby
 from pathlib import Path
 from typing import Any, Self
 
-import cv2
 import numpy as np
 
-from facegrove import explanation, storage
+from facegrove import storage
 from facegrove.datasets.duplicates import duplicate_groups
 from facegrove.datasets.prepared import SkippedImage, prepare_dataset
 from facegrove.datasets.splits import within_splits
 from facegrove.datasets.table import Dataset
 from facegrove.deep import DeepForestClassifier
 from facegrove.errors import FacegroveError
-from facegrove.faces.alignment import AlignedFace
 from facegrove.faces.images import ImageSource
 from facegrove.faces.video import is_video_file
-from facegrove.parallel import cluster_client, job_map, thread_map
-from facegrove.predictions import UNCERTAIN, Prediction
+from facegrove.labelling import Request, label_pictures, label_video
+from facegrove.parallel import cluster_client
+from facegrove.predictions import Prediction
 from facegrove.recipes import Recipe, get_recipe
-from facegrove.sightings import BATCH_SIZE, PackedPicture, SharedVideo, Sighting, look, packs, watch
-from facegrove.smoothing import Smoother
+from facegrove.shipping import Frames, file_jobs, label_on_cluster, packs
 
 BUNDLED = "bundled"
 _BUNDLED_FILE = Path(__file__).with_name("bundled.fgv")
-
-_Job = list[PackedPicture] | SharedVideo
-_Frames = list[list[Prediction]]
 
 
 class Recognizer:
@@ -98,18 +90,18 @@ class Recognizer:
         `crops` takes the picture on trust as a ready-made crop. A face whose highest probability is under
         `min_confidence` is labelled `uncertain`. `explain` fills in each face's `support` and `square`.
         """
-        self._check_request(min_confidence, crops, explain)
-        return next(self._label([look(picture, crops)], min_confidence, explain=explain))
+        request = self._request(crops=crops, min_confidence=min_confidence, explain=explain)
+        [results] = label_pictures(self, [picture], request)
+        return results
 
     def predict_each(
         self, pictures: Iterable[ImageSource], *, crops: bool = False, min_confidence: float = 0, explain: bool = False
     ) -> Generator[list[Prediction]]:
         """As `predict`, for any number of pictures, in order and in flat memory."""
-        self._check_request(min_confidence, crops, explain)
+        request = self._request(crops=crops, min_confidence=min_confidence, explain=explain)
         if cluster_client():
-            files = self._on_cluster(packs(pictures), crops, 0, 0, min_confidence, explain)
-            return (results for [results] in files)
-        return self._label_pictures(pictures, crops, min_confidence, explain)
+            return (results for [results] in label_on_cluster(self, packs(pictures), request))
+        return label_pictures(self, pictures, request)
 
     def predict_video(
         self, path: str | os.PathLike[str], *, every: float = 0, smooth: float = 0, min_confidence: float = 0
@@ -118,11 +110,7 @@ class Recognizer:
 
         `every` takes one frame in that many seconds. `smooth` averages each track's probabilities over about that many.
         """
-        self._check_request(min_confidence)
-        check_seconds(every=every, smooth=smooth)
-        return self._label(
-            watch(path, every, self.n_jobs), min_confidence, smoother=Smoother(smooth) if smooth else None
-        )
+        return label_video(self, path, self._request(every=every, smooth=smooth, min_confidence=min_confidence))
 
     def predict_files(
         self,
@@ -138,18 +126,17 @@ class Recognizer:
 
         `crops` and `explain` apply to the pictures, `every` and `smooth` to the videos.
         """
-        self._check_request(min_confidence, crops, explain)
-        check_seconds(every=every, smooth=smooth)
+        request = self._request(crops=crops, every=every, smooth=smooth, min_confidence=min_confidence, explain=explain)
         if cluster_client():
-            for frames in self._on_cluster(_jobs(paths), crops, every, smooth, min_confidence, explain):
+            for frames in label_on_cluster(self, file_jobs(paths), request):
                 yield _each(frames)
             return
         for videos, run in groupby(paths, is_video_file):
             if videos:
                 for path in run:
-                    yield self.predict_video(path, every=every, smooth=smooth, min_confidence=min_confidence)
+                    yield label_video(self, path, request)
             else:
-                for results in self._label_pictures(run, crops, min_confidence, explain):
+                for results in label_pictures(self, run, request):
                     yield _each([results])
 
     def describe(self) -> dict[str, Any]:
@@ -187,83 +174,10 @@ class Recognizer:
         if not hasattr(self, "model_"):
             raise FacegroveError("This Recognizer has no model yet: call fit, or open one with Recognizer.load.")
 
-    def _check_request(self, min_confidence: float, crops: bool = False, explain: bool = False) -> None:
+    def _request(self, **options: Any) -> Request:
         self._check_fitted()
-        if not 0 <= min_confidence <= 1:
-            raise FacegroveError(f"The minimum confidence must be from 0 to 1, not {min_confidence}.")
-        if crops and explain:
-            raise FacegroveError("An explanation needs a face that was found in its picture, not a ready-made crop.")
-
-    def _label_pictures(
-        self, pictures: Iterable[ImageSource | PackedPicture], crops: bool, min_confidence: float, explain: bool
-    ) -> Generator[list[Prediction]]:
-        sightings = thread_map(lambda picture: look(picture, crops), pictures, self.n_jobs)
-        return self._label(sightings, min_confidence, explain=explain)
-
-    def _on_cluster(
-        self, jobs: Iterable[_Job], crops: bool, every: float, smooth: float, min_confidence: float, explain: bool
-    ) -> Generator[_Frames]:
-        def label(model: Recognizer, job: _Job) -> list[_Frames]:
-            cv2.setNumThreads(1)  # It would take every core of the worker's machine.
-            if not isinstance(job, SharedVideo):
-                return [[results] for results in model._label_pictures(job, crops, min_confidence, explain)]
-            frames = model.predict_video(job.find(), every=every, smooth=smooth, min_confidence=min_confidence)
-            return [[[replace(result, path=job.path) for result in results] for results in frames]]
-
-        with closing(job_map(label, jobs, self, self.n_jobs)) as done:
-            yield from chain.from_iterable(done)
-
-    def _probabilities(self, faces: list[AlignedFace]) -> list[list[float]]:
-        if not faces:
-            return []
-        crops, landmarks = map(np.stack, zip(*faces, strict=True))
-        return self.model_.predict_proba(self.recipe.features(crops, landmarks, self.n_jobs)).tolist()
-
-    def _label(
-        self,
-        sightings: Iterable[Sighting],
-        min_confidence: float,
-        *,
-        explain: bool = False,
-        smoother: Smoother | None = None,
-    ) -> Generator[list[Prediction]]:
-        for batch in _growing_batches(sightings):
-            vectors = iter(self._probabilities([face for sighting in batch for face in sighting.faces]))
-            for results, faces, squares in batch:
-                for index, face in enumerate(faces):
-                    vector = smoother.smoothed(results[index], next(vectors)) if smoother else next(vectors)
-                    likeliest = self.classes_[np.argmax(vector)]
-                    results[index] = replace(
-                        results[index],
-                        label=likeliest if max(vector) >= min_confidence else UNCERTAIN,
-                        probabilities=dict(zip(self.classes_, vector, strict=True)),
-                        support=explanation.explain(self, face, likeliest) if explain else None,
-                        square=squares[index] if explain else None,
-                    )
-                yield results
+        return Request(**options)
 
 
-def check_seconds(**options: float) -> None:
-    for name, seconds in options.items():
-        if not 0 <= seconds < math.inf:
-            raise FacegroveError(f"'{name}' must be a number of seconds, 0 or more, not {seconds}.")
-
-
-def _jobs(paths: Iterable[str | os.PathLike[str]]) -> Iterator[_Job]:
-    for videos, run in groupby(paths, is_video_file):
-        if videos:
-            yield from map(SharedVideo.of, run)
-        else:
-            yield from packs(run)
-
-
-def _each(frames: _Frames) -> Generator[list[Prediction]]:
+def _each(frames: Frames) -> Generator[list[Prediction]]:
     yield from frames
-
-
-def _growing_batches(sightings: Iterable[Sighting]) -> Iterator[list[Sighting]]:
-    """Large batches cost least for each face, and small ones at the start give the first results at once."""
-    remaining, size = iter(sightings), 1
-    while batch := list(islice(remaining, size)):
-        yield batch
-        size = min(4 * size, BATCH_SIZE)

@@ -1,5 +1,5 @@
 """Copies of pictures and videos with their results drawn on, and a video's timeline."""
 
-from facegrove.annotation.labelling import annotate
+from facegrove.annotation.one_file import annotate
 
 __all__ = ["annotate"]

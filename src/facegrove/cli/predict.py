@@ -5,6 +5,7 @@ import sys
 from collections import Counter
 from collections.abc import Generator, Iterable
 from contextlib import closing
+from dataclasses import asdict
 from itertools import chain, groupby, islice
 from pathlib import Path
 from typing import Annotated
@@ -45,9 +46,10 @@ def predict(
     """Label the faces in pictures and videos."""
     with importing():
         from facegrove.faces.video import is_video_file
-        from facegrove.recognizer import Recognizer, check_seconds
+        from facegrove.labelling import Request
+        from facegrove.recognizer import Recognizer
 
-    check_seconds(every=every, smooth=smooth)
+    request = Request(crops, every, smooth, min_confidence, explain)
     if explain and not annotate:
         raise FacegroveError("--explain draws on the annotated pictures, so it needs --annotate DIR.")
     inputs = _inputs(paths)
@@ -62,9 +64,7 @@ def predict(
 
         places = plan_places(inputs, annotate, overwrite)
     recognizer = Recognizer.load(model, n_jobs=jobs)
-    labelled = recognizer.predict_files(
-        inputs, crops=crops, every=every, smooth=smooth, min_confidence=min_confidence, explain=explain
-    )
+    labelled = recognizer.predict_files(inputs, **asdict(request))
 
     def label_pictures(files: list[Path]) -> Generator[list[Prediction]]:
         pictures: Iterable[list[Prediction]] = chain.from_iterable(islice(labelled, len(files)))

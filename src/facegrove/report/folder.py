@@ -9,7 +9,7 @@ from pathlib import Path
 
 from facegrove.errors import FacegroveError
 from facegrove.evaluation import Evaluation
-from facegrove.files import atomic_write, check_writable
+from facegrove.files import OVERWRITE, atomic_write, check_writable
 from facegrove.quoting import csv_text
 
 PAGE, RESULTS, PREDICTIONS, FIGURE_FOLDER = "report.html", "results.json", "predictions.csv", "figures"
@@ -21,7 +21,7 @@ def check_report_folder(folder: Path, overwrite: bool = False) -> None:
         check_writable(folder / name)
     if not overwrite and any(folder.glob("[!.]*")):
         raise FacegroveError(
-            f"{folder} is not empty. Choose another folder, or give --overwrite to replace its report."
+            f"{folder} is not empty. Choose another folder, or give {OVERWRITE} to replace its report."
         )
 
 

@@ -1,0 +1,88 @@
+"""Giving the faces in pictures and videos their labels, a batch at a time."""
+
+import math
+import os
+from collections.abc import Generator, Iterable, Iterator
+from dataclasses import dataclass, replace
+from itertools import islice
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from facegrove.errors import FacegroveError
+from facegrove.explanation import explain
+from facegrove.faces.alignment import AlignedFace
+from facegrove.faces.images import ImageSource
+from facegrove.parallel import thread_map
+from facegrove.predictions import UNCERTAIN, Prediction
+from facegrove.sightings import BATCH_SIZE, Sighting, look, watch
+from facegrove.smoothing import Smoother
+
+if TYPE_CHECKING:
+    from facegrove.recognizer import Recognizer
+
+
+@dataclass(frozen=True)
+class Request:
+    """The options of `Recognizer.predict_files`, checked."""
+
+    crops: bool = False
+    every: float = 0
+    smooth: float = 0
+    min_confidence: float = 0
+    explain: bool = False
+
+    def __post_init__(self) -> None:
+        if not 0 <= self.min_confidence <= 1:
+            raise FacegroveError(f"The minimum confidence must be from 0 to 1, not {self.min_confidence}.")
+        if self.crops and self.explain:
+            raise FacegroveError("An explanation needs a face that was found in its picture, not a ready-made crop.")
+        for name, seconds in ("every", self.every), ("smooth", self.smooth):
+            if not 0 <= seconds < math.inf:
+                raise FacegroveError(f"'{name}' must be a number of seconds, 0 or more, not {seconds}.")
+
+
+def label_pictures(
+    recognizer: "Recognizer", pictures: Iterable[ImageSource], request: Request
+) -> Generator[list[Prediction]]:
+    sightings = thread_map(lambda picture: look(picture, request.crops), pictures, recognizer.n_jobs)
+    return _label(recognizer, sightings, replace(request, smooth=0))
+
+
+def label_video(
+    recognizer: "Recognizer", path: str | os.PathLike[str], request: Request
+) -> Generator[list[Prediction]]:
+    return _label(recognizer, watch(path, request.every, recognizer.n_jobs), replace(request, explain=False))
+
+
+def _label(recognizer: "Recognizer", sightings: Iterable[Sighting], request: Request) -> Generator[list[Prediction]]:
+    classes, smoother = recognizer.classes_, Smoother(request.smooth) if request.smooth else None
+    for batch in _growing_batches(sightings):
+        vectors = iter(_probabilities(recognizer, [face for sighting in batch for face in sighting.faces]))
+        for results, faces, squares in batch:
+            for index, face in enumerate(faces):
+                vector = smoother.smoothed(results[index], next(vectors)) if smoother else next(vectors)
+                likeliest = classes[np.argmax(vector)]
+                results[index] = replace(
+                    results[index],
+                    label=likeliest if max(vector) >= request.min_confidence else UNCERTAIN,
+                    probabilities=dict(zip(classes, vector, strict=True)),
+                    support=explain(recognizer, face, likeliest) if request.explain else None,
+                    square=squares[index] if request.explain else None,
+                )
+            yield results
+
+
+def _probabilities(recognizer: "Recognizer", faces: list[AlignedFace]) -> list[list[float]]:
+    if not faces:
+        return []
+    crops, landmarks = map(np.stack, zip(*faces, strict=True))
+    return recognizer.model_.predict_proba(recognizer.recipe.features(crops, landmarks, recognizer.n_jobs)).tolist()
+
+
+def _growing_batches(sightings: Iterable[Sighting]) -> Iterator[list[Sighting]]:
+    """Large batches cost least for each face, and small ones at the start give the first results at once."""
+    remaining, size = iter(sightings), 1
+    while batch := list(islice(remaining, size)):
+        yield batch
+        size = min(4 * size, BATCH_SIZE)

@@ -1,5 +1,6 @@
 import gc
 import io
+import sys
 import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
@@ -129,7 +130,10 @@ def test_a_video_ten_times_as_long_takes_no_more_memory(model_file, tmp_path, mo
         path = write_video(tmp_path / f"{count}.mp4", [scene((40, 20))] * count, [n / 30 for n in range(count)])
         gc.collect()
         tracemalloc.start()
-        labelled = sum(1 for _ in model.predict_video(path, smooth=1))
+        labelled = 0
+        for _ in model.predict_video(path, smooth=1):
+            labelled += 1
+            sys._clear_type_cache()  # Python's cache of attribute names is bounded, but fills only slowly.
         peaks.append(tracemalloc.get_traced_memory()[1])
         tracemalloc.stop()
         assert labelled == count

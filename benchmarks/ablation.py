@@ -83,7 +83,7 @@ if __name__ == "__main__":
     print_row(
         "Logistic regression on the channels",
         columns,
-        lambda faces: DEFAULT.flat_features(channels_of(DEFAULT)(faces)),
+        lambda faces: channels_of(DEFAULT)(faces).reshape(len(faces.labels), -1),
         baseline_fitter("logistic"),
     )
     print_row("HOG with a linear SVM", columns, lambda faces: hog_features(faces.crops), baseline_fitter("hog_svm"))

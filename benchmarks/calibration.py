@@ -28,7 +28,7 @@ def report(title: str, probabilities: np.ndarray, labels: np.ndarray) -> None:
 def on_ckplus(folder) -> None:
     faces = ckplus_faces(folder)
     result = evaluate(faces, repeats=3, n_jobs=THREADS)
-    X, y = DEFAULT.flat_features(DEFAULT.features(faces.crops, faces.landmarks)), faces.labels
+    X, y = DEFAULT.features(faces.crops, faces.landmarks).reshape(len(faces.labels), -1), faces.labels
     folds = result.plan.folds
     logistic = [LogisticLearner().fit(X[fold.train], y[fold.train]).predict_proba(X[fold.test]) for fold in folds]
     report("CK+, default recipe", result.probabilities, y[result.images])
@@ -38,7 +38,10 @@ def on_ckplus(folder) -> None:
 def on_fer2013(folder, bundled: Recognizer) -> None:
     faces = prepare_dataset(load_dataset(folder), n_jobs=THREADS)
     features, y = bundled.recipe.features(faces.crops, faces.landmarks), faces.labels
-    X, test = DEFAULT.flat_features(features), np.array([sample.split == "test" for sample in faces.dataset.samples])
+    X, test = (
+        features.reshape(len(features), -1),
+        np.array([sample.split == "test" for sample in faces.dataset.samples]),
+    )
     probabilities = bundled.model_.predict_proba(features[test])
     report("FER2013, bundled model", probabilities, y[test])
     unbalanced = probabilities * bundled.model_.cascade_.class_shares_**bundled.model_.cascade_.balance

@@ -34,9 +34,6 @@ class Recipe:
         with single_threaded_blas:
             return np.vstack(list(track(thread_map(read, batches, n_jobs), "Reading faces", len(batches))))
 
-    def flat_features(self, features: np.ndarray) -> np.ndarray:
-        return features.reshape(len(features), -1)
-
     def with_learners(self, count: int) -> "Recipe":
         """The same recipe with `count` learners a layer, repeating its own in turn."""
         learners = tuple(islice(cycle(self.model.get_params()["cascade__learners"]), count))
@@ -73,7 +70,6 @@ DEFAULT = Recipe(
             (
                 ForestClassifier(250, kind="random", class_weight="balanced"),
                 ForestClassifier(250, kind="extra", class_weight="balanced"),
-                LogisticLearner(C=0.5, class_weight="balanced"),
                 LogisticLearner(C=10, class_weight="balanced"),
             ),
             out_of_bag=True,

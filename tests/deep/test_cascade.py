@@ -159,3 +159,31 @@ def test_scanned_noise_does_not_tell_a_linear_learner_its_labels():
         images, y = rng.integers(0, 256, (60, 16, 16), np.uint8), np.arange(60) % 2
         scores += [*DeepForestClassifier(scanner, cascade, random_state=seed).fit(images, y).layer_scores_]
     assert np.mean(scores) < 0.58
+
+
+def test_linear_scores_of_noise_do_not_tell_a_linear_learner_its_labels():
+    scanner = MultiGrainedScanner((4, 8), stride=1, kinds=("linear",), max_components=50)
+    cascade = CascadeForestClassifier(("logistic",), max_layers=1)
+    scores = []
+    for seed in range(8):
+        rng = np.random.default_rng(seed)
+        images, y = rng.normal(size=(128, 3)) @ rng.normal(size=(3, 64)), rng.permutation(128) % 2
+        scores += [
+            *DeepForestClassifier(scanner, cascade, random_state=seed).fit(images.reshape(-1, 8, 8), y).layer_scores_
+        ]
+    assert np.mean(scores) < 0.55
+
+
+@pytest.mark.parametrize("votes", [{"n_votes": 2}, {"votes_for": [-1, 0, 1]}])
+def test_votes_count_only_for_their_own_class(votes):
+    y = np.arange(60) % 2
+    X = np.c_[np.zeros(60), y, 1 - y]  # Each vote is always wrong.
+    cascade = CascadeForestClassifier(("logistic",), max_layers=1, random_state=0)
+    assert cascade.fit(X, y).score(X, y) == 1
+    np.testing.assert_allclose(cascade.fit(X, y, **votes).predict_proba(X), 0.5, atol=0.01)
+
+
+@pytest.mark.parametrize("votes", [{"n_votes": 4}, {"votes_for": [0, 1]}, {"votes_for": [0, 1, 2]}])
+def test_votes_that_fit_neither_the_columns_nor_the_classes_are_refused(votes):
+    with pytest.raises(ValueError, match=next(iter(votes))):
+        CascadeForestClassifier().fit(np.zeros((6, 3)), np.arange(6) % 2, **votes)

@@ -20,3 +20,18 @@ def test_constant_and_missing_values_carry_no_weight():
     X = np.array([[0, 5, np.nan], [1, 5, np.nan], [np.nan, 5, np.nan], [4, 5, np.nan], [5, 5, np.nan]])
     learner = LogisticLearner().fit(X, [0, 0, 0, 1, 1])
     assert learner.predict([[0, -99, 7], [5, 99, np.nan]]).tolist() == [0, 1]
+
+
+@pytest.mark.parametrize("n_features", [10, 300])
+def test_it_does_not_matter_where_the_votes_lie(n_features):
+    X, y = make_classification(100, n_features, n_informative=6, n_classes=3, random_state=0)
+    votes_for, order = (
+        np.r_[np.full(n_features - 6, -1), 0, 1, 2, 0, 1, 2],
+        np.random.default_rng(0).permutation(n_features),
+    )
+    last = LogisticLearner().fit(X, y, votes_for=votes_for)
+    among = LogisticLearner().fit(X[:, order], y, votes_for=votes_for[order])
+    np.testing.assert_allclose(among.coefficients_, last.coefficients_[order], atol=0.01)
+    assert (
+        np.all(last.coefficients_[-6:] * (1 - np.tile(np.eye(3), (2, 1))) == 0) and last.coefficients_[-6:].min() >= 0
+    )

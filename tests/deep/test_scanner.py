@@ -87,3 +87,12 @@ def test_only_the_setting_tells_sequences_from_images():
     assert scanner.set_params(sequences=True).fit_transform(X, y).shape[1] == 5 * 2
     with pytest.raises(ValueError, match="Sequences must be shaped"):
         scanner.fit(X[..., None], y)
+
+
+@pytest.mark.parametrize(("until", "small_window"), [(None, [0, 1, -1]), (10, [-1])])
+def test_votes_are_told_from_components(until, small_window):
+    images, y = np.random.default_rng(0).integers(0, 256, (128, 4, 4), np.uint8), np.arange(128) % 2
+    scanner = MultiGrainedScanner((2, 4), kinds=("linear", "extra"), max_components=4, local_scores_until=until)
+    width = scanner.fit_transform(images, y).shape[1]
+    expected = [*small_window * 4, 0, 1, 0, 1, -1, -1, -1, -1, 0, 1]
+    assert scanner.votes_for(128).tolist() == expected and len(expected) == width

@@ -12,7 +12,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from facegrove.deep.folds import assign_folds
 from facegrove.deep.importances import trace_importances
-from facegrove.deep.inputs import finite_rows, validation_targets
+from facegrove.deep.inputs import finite_rows, validation_targets, voting_columns
 from facegrove.deep.layer import Layer, Lesson, Outputs, fit_layer
 from facegrove.deep.learners import fit_learner, seeded
 from facegrove.forest.inputs import FEATURE_CHECKS, check_choice, check_leaves_groups_out, generator_from
@@ -48,11 +48,13 @@ class Cascade(BaseEstimator):
         X_val: Any = None,
         y_val: Any = None,
         n_votes: int = 0,
+        votes_for: Any = None,
     ) -> Self:
         """Rows with the same value in `groups` stay together in every fold and bag.
 
         Given `X_val` and `y_val`, layers are scored on them, and not on held-out training rows. `n_votes` says how many
-        of the last columns are held-out class vectors already, as a scanner's are.
+        of the last columns are held-out class vectors already, as a forest scanner's are. Where such votes lie among
+        other columns, `votes_for` gives each column's class as its place in `classes_`, or -1.
         """
         X, y = validate_data(self, X, y, **FEATURE_CHECKS)
         self._check_settings()
@@ -62,6 +64,7 @@ class Cascade(BaseEstimator):
         X_val = None if y_val is None else finite_rows(self, X_val)
         targets = self._encode(y, sample_weight, groups)
         check_leaves_groups_out(targets)
+        votes_for = voting_columns(X.shape[1], targets.n_classes, n_votes, votes_for)
         rng = generator_from(self.random_state)
         folds, by_tree = assign_folds(targets, self.cv, rng), self.passes_on == "trees"
 
@@ -73,8 +76,7 @@ class Cascade(BaseEstimator):
         while len(layers) < self.max_layers and len(layers) <= best + self.patience:
             columns = next(turns)
             inputs = self._inputs(X, columns, outputs)
-            own_votes = n_votes if columns is None else np.count_nonzero(columns >= X.shape[1] - n_votes)
-            lesson = Lesson(inputs, int(own_votes) + _width(outputs), targets, folds, by_tree)
+            lesson = Lesson(inputs, _joined_votes(votes_for, columns, outputs), targets, folds, by_tree)
             copies, outputs = fit_layer(learners, lesson, self.out_of_bag, rng, self.n_jobs)
             layer = Layer(copies, targets.n_classes, columns, by_tree)
             held_out = self._calibrate(layer, outputs, lesson)
@@ -88,7 +90,7 @@ class Cascade(BaseEstimator):
             layers.append(layer)
         del layers[best + 1 :]
         if predictor is not None:
-            layers.append(self._fit_predictor(seeded(predictor, rng), X, best_outputs, targets))
+            layers.append(self._fit_predictor(seeded(predictor, rng), X, votes_for, best_outputs, targets))
         layers[-1].drop_silent_learners()
         self.layers_, self.layer_scores_, self.n_layers_ = layers, np.array(scores), len(layers)
         return self
@@ -110,10 +112,13 @@ class Cascade(BaseEstimator):
         own = X if columns is None else np.take(X, columns, axis=1)
         return self._join(own, np.hstack(outputs)) if outputs else own
 
-    def _fit_predictor(self, predictor: Any, X: np.ndarray, outputs: Outputs, targets: Targets) -> Layer:
+    def _fit_predictor(
+        self, predictor: Any, X: np.ndarray, votes_for: np.ndarray, outputs: Outputs, targets: Targets
+    ) -> Layer:
         """It is never scored on folds, where a linear one could read its rows' labels from the others' outputs."""
         columns = None if self.keep_input else np.empty(0, int)
-        fit_learner(predictor, self._inputs(X, columns, outputs), _width(outputs), targets, slice(None))
+        inputs = self._inputs(X, columns, outputs)
+        fit_learner(predictor, inputs, _joined_votes(votes_for, columns, outputs), targets, slice(None))
         return Layer([[predictor]], targets.n_classes, columns)
 
     def _check_settings(self) -> None:
@@ -163,5 +168,7 @@ class Cascade(BaseEstimator):
         return tags
 
 
-def _width(outputs: Outputs) -> int:
-    return sum(voices[0].size for voices in outputs)
+def _joined_votes(votes_for: np.ndarray, columns: np.ndarray | None, outputs: Outputs) -> np.ndarray:
+    """`votes_for`, for a layer's inputs."""
+    passed_on = [np.tile(np.arange(voices.shape[2]), voices.shape[1]) for voices in outputs]
+    return np.concatenate([votes_for if columns is None else votes_for[columns], *passed_on])

@@ -64,9 +64,9 @@ class DeepForestClassifier(ProbabilisticClassifier):
         if self.take_turns:
             self.cascade_.turns = self._turns()
         val_features = None if y_val is None else self._features(X_val)
-        # An image's own class is rarer in the bags that left it out, which a linear learner could turn into its label.
-        n_votes = 0 if "linear" in self.scanner_.kinds else sum(self.scanner_.widths_)
-        self.cascade_.fit(features, y, sample_weight, groups, X_val=val_features, y_val=y_val, n_votes=n_votes)
+        # A held-out score is a little low for the image's own class, which a linear learner could turn into its label.
+        votes_for = np.r_[np.full(self._n_joined(), -1), self.scanner_.votes_for(len(X))]
+        self.cascade_.fit(features, y, sample_weight, groups, X_val=val_features, y_val=y_val, votes_for=votes_for)
         self.classes_ = self.cascade_.classes_
         return self
 

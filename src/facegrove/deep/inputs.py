@@ -1,9 +1,10 @@
-"""Checking the rows to predict and the validation set."""
+"""Checking the rows to predict, the validation set and which columns are votes."""
 
+from numbers import Integral
 from typing import Any
 
 import numpy as np
-from sklearn.utils import check_consistent_length, column_or_1d
+from sklearn.utils import check_consistent_length, check_scalar, column_or_1d
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from facegrove.forest.inputs import FEATURE_CHECKS, rows_to_predict
@@ -27,6 +28,17 @@ def items_to_scan(estimator: Any, X: Any) -> np.ndarray:
     if X.shape[1:] != shape:
         raise ValueError(f"The scanner was fitted on images or sequences of {shape}, not {X.shape[1:]}.")
     return X
+
+
+def voting_columns(n_features: int, n_classes: int, n_votes: int, votes_for: Any) -> np.ndarray:
+    """The class that each column is a vote for, or -1."""
+    check_scalar(n_votes, "n_votes", Integral, min_val=0, max_val=n_features)
+    if votes_for is None:
+        return np.r_[np.full(n_features - n_votes, -1), np.arange(n_votes) % (n_classes or 1)]
+    votes_for = np.asarray(votes_for)
+    if n_votes or votes_for.shape != (n_features,) or not np.isin(votes_for, range(-1, n_classes)).all():
+        raise ValueError(f"votes_for replaces n_votes, and holds a number from -1 to {n_classes - 1} for each column.")
+    return votes_for
 
 
 def validation_targets(X_val: Any, y_val: Any) -> np.ndarray | None:

@@ -55,7 +55,8 @@ class Lesson(NamedTuple):
     """What all the fits of a layer share."""
 
     inputs: np.ndarray
-    n_votes: int
+    votes_for: np.ndarray
+    """The class that each column of the inputs is a vote for, or -1."""
     targets: Targets
     folds: np.ndarray
     by_tree: bool
@@ -85,14 +86,14 @@ def fit_layer(
 
 
 def _fit_copy(lesson: Lesson, task: tuple[Any, int | None, int]) -> tuple[Any, np.ndarray]:
-    (inputs, n_votes, targets, folds, by_tree), (template, fold, threads) = lesson, task
+    (inputs, votes_for, targets, folds, by_tree), (template, fold, threads) = lesson, task
     learner = clone(template)
     with single_threaded_blas:
         if fold is not None:
-            fit_learner(learner, inputs, n_votes, targets, folds != fold)
+            fit_learner(learner, inputs, votes_for, targets, folds != fold)
             return learner, learner_outputs(learner, inputs[folds == fold], targets.n_classes, by_tree)
         learner.oob_score, learner.n_jobs = True, threads
-        fit_learner(learner, inputs, n_votes, targets, slice(None))
+        fit_learner(learner, inputs, votes_for, targets, slice(None))
     learner.n_jobs = template.n_jobs
     held_out = vars(learner).pop("oob_decision_function_" if targets.n_classes else "oob_prediction_")
     return learner, held_out.reshape(len(inputs), 1, -1)

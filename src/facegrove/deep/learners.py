@@ -19,15 +19,15 @@ def seeded(estimator: Any, rng: np.random.Generator) -> Any:
     return clone(estimator).set_params(**{name: int(rng.integers(2**31)) for name in names})
 
 
-def fit_learner(learner: Any, X: np.ndarray, n_votes: int, targets: Targets, rows: np.ndarray | slice) -> None:
-    """The last `n_votes` columns of `X` are class vectors. A pipeline's last step gets weights and groups."""
+def fit_learner(learner: Any, X: np.ndarray, votes_for: np.ndarray, targets: Targets, rows: np.ndarray | slice) -> None:
+    """`votes_for` is as `LogisticLearner.fit` takes it. A pipeline's last step gets weights and groups."""
     last, prefix = learner, ""
     while isinstance(last, Pipeline):
         name, last = last.steps[-1]
         prefix += f"{name}__"
     extras = {f"{prefix}groups": targets.groups[rows]} if has_fit_parameter(last, "groups") else {}
     if isinstance(learner, LogisticLearner):
-        extras["votes_for"] = np.arange(n_votes) % targets.n_classes
+        extras["votes_for"] = votes_for
     if np.ptp(targets.weights) > 0:
         if not has_fit_parameter(last, "sample_weight"):
             raise ValueError(f"{type(last).__name__} takes no sample_weight: drop the weights or this learner.")

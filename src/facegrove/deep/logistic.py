@@ -29,10 +29,10 @@ class LogisticLearner(ProbabilisticClassifier):
         self.C = C
         self.class_weight = class_weight
 
-    def fit(self, X: Any, y: Any, sample_weight: Any = None, votes_for: Any = ()) -> Self:
-        """`votes_for` names the class that each of the last columns is an earlier learner's vote for.
+    def fit(self, X: Any, y: Any, sample_weight: Any = None, votes_for: Any = None) -> Self:
+        """`votes_for` names the class that each column is an earlier learner's vote for, or -1 where it is no vote.
 
-        Such a column may only count for its own class. Free to subtract held-out votes, the regression would
+        A vote may only count for its own class. Free to subtract held-out votes, the regression would
         recover from them the labels that they were trained on, and score far above chance on noise.
         """
         X, y = validate_data(self, X, y, **FEATURE_CHECKS)
@@ -40,11 +40,12 @@ class LogisticLearner(ProbabilisticClassifier):
             raise ValueError(f"C must be above 0, not {self.C}.")
         self.classes_, targets = encode_targets(y, sample_weight, None, self.class_weight)
         self.means_, variances = column_spread(X)
-        rows, deviations = centred(X, self.means_), np.sqrt(variances)
+        votes_for = np.full(X.shape[1], -1) if votes_for is None else np.asarray(votes_for)
+        order, n_plain = np.argsort(votes_for >= 0, kind="stable"), np.count_nonzero(votes_for < 0)  # Votes go last.
+        rows, deviations = centred(np.take(X, order, axis=1), self.means_[order]), np.sqrt(variances[order])
         scales = np.divide(X.shape[1] ** -0.5, deviations, out=np.zeros(X.shape[1]), where=deviations > 1e-30)
         rows *= scales.astype(np.float32)
-        votes = np.asarray(votes_for)[:, None] == self.classes_
-        n_plain = X.shape[1] - len(votes)
+        votes = votes_for[order[n_plain:], None] == self.classes_
         if len(rows) < n_plain:
             # The solution lies in the span of the rows, so solve in that smaller space.
             plain = rows[:, :n_plain]
@@ -54,6 +55,7 @@ class LogisticLearner(ProbabilisticClassifier):
             coefficients = np.r_[plain.T @ duals, reduced[len(rows) :]]
         else:
             coefficients, self.intercept_ = _minimise_log_loss(rows, votes, targets, self.C)
+        coefficients, scales = coefficients[np.argsort(order)], scales[np.argsort(order)]
         # In the order that a model file gives back, since the order changes a product's last bits.
         self.coefficients_ = (coefficients * scales[:, None]).astype(np.float32, order="C")
         # As for trees, these are shares of the largest in half precision; they are sizes on the standardised scale.

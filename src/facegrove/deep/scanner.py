@@ -118,6 +118,20 @@ class MultiGrainedScanner(TransformerMixin, BaseEstimator):
             np.add.at(traced, corners.reshape(-1, 1) + values, windows.trace(part, self.image_shape_))
         return traced.reshape(self.input_shape_)
 
+    def votes_for(self, n_images: int) -> np.ndarray:
+        """After a fit on that many images, each feature's class as its place in `classes_`; -1 for a component."""
+        n_classes, parts = len(self.classes_), []
+        for windows, width in zip(self.windows_, self.widths_, strict=True):
+            position = np.arange(n_classes)
+            if isinstance(windows, LinearWindows):
+                position = np.arange(windows.gains.shape[1])
+                position[n_classes * self._gives_scores(windows.size, n_images) :] = -1
+            parts.append(np.resize(position, width))
+        return np.concatenate(parts)
+
+    def _gives_scores(self, size: int, n_images: int) -> bool:
+        return n_images <= (self.local_scores_until or np.inf) or size == max(self.image_shape_[:2])
+
     def _plans(self) -> list[tuple[int, str]]:
         """Each window size with each kind of learner, all checked before any is fitted."""
         check_scalar(self.stride, "stride", Integral, min_val=1)
@@ -141,7 +155,7 @@ class MultiGrainedScanner(TransformerMixin, BaseEstimator):
         stride, n_jobs = self.stride, self.n_jobs
         for size, kind in track(self._plans(), "Scanning"):
             if kind == "linear":
-                scored = len(images) <= (self.local_scores_until or np.inf) or size == max(self.image_shape_[:2])
+                scored = self._gives_scores(size, len(images))
                 yield fit_linear_windows(
                     images, spread(), targets, size, stride, scored, self.max_components, rng, n_jobs
                 )

@@ -48,7 +48,7 @@ def score_fold(inputs: Inputs, fold: Fold, recipe: Recipe, baselines: Sequence[s
 
     predicted = {}
     for name in baselines:
-        rows = inputs.hog if BASELINES[name].reads == "hog" else recipe.flat_features(inputs.features)
+        rows = inputs.hog if BASELINES[name].reads == "hog" else inputs.features.reshape(len(inputs.labels), -1)
         baseline = BASELINES[name].build(len(labels), fold.seed, n_jobs).fit(rows[fold.train], labels)
         predicted[name] = baseline.predict(rows[fold.test])
     return FoldScore(staged, list(model.layer_scores_), fit_seconds, predicted)

@@ -9,7 +9,7 @@ import pytest
 from datasets.trees import write
 
 from facegrove.errors import FacegroveError
-from facegrove.faces import downloading
+from facegrove.faces import downloading, package_index
 from facegrove.faces.downloading import NetworkFile, Wheel, read_network
 
 WEIGHTS = b"made-up weights"
@@ -89,8 +89,8 @@ def configure(wheel, tmp_path, monkeypatch):
         monkeypatch.delenv(name, raising=False)
     monkeypatch.setenv("HOME", str(tmp_path / "home"))
     monkeypatch.setattr(sys, "prefix", str(tmp_path / "venv"))
-    monkeypatch.setattr(downloading, "user_config_path", lambda: tmp_path / "home/.config")
-    monkeypatch.setattr(downloading, "_SYSTEM_SETTINGS", [tmp_path / "etc"])
+    monkeypatch.setattr(package_index, "user_config_path", lambda: tmp_path / "home/.config")
+    monkeypatch.setattr(package_index, "_SYSTEM_SETTINGS", [tmp_path / "etc"])
 
     def configure(name, text, index="index"):
         return write(tmp_path / name, text.format((tmp_path / index).as_uri()))

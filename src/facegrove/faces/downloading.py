@@ -3,19 +3,15 @@
 import hashlib
 import logging
 import os
-import sys
 import tempfile
-import tomllib
 import zipfile
-from collections.abc import Iterator
-from configparser import RawConfigParser
-from itertools import islice
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
-from platformdirs import user_cache_path, user_config_path
+from platformdirs import user_cache_path
 
 from facegrove.errors import FacegroveError
+from facegrove.faces.package_index import chosen_index
 from facegrove.files import atomic_write
 
 
@@ -33,10 +29,6 @@ class Wheel(NamedTuple):
     filename: str
     sha256: str
     files: tuple[NetworkFile, ...]
-
-
-_INDEX_VARIABLES = ("UV_DEFAULT_INDEX", "UV_INDEX_URL", "PIP_INDEX_URL")
-_SYSTEM_SETTINGS = (Path("/etc/xdg"), Path("/etc"))
 
 
 def read_network(file: NetworkFile, wheel: Wheel) -> bytes:
@@ -86,7 +78,7 @@ def _fill_cache(cache: Path, wanted: NetworkFile, wheel: Wheel) -> bytes:
 def _extract_from_index(wheel: Wheel, cache: Path) -> None:
     from unearth import PackageFinder
 
-    index_urls = list(islice(filter(None, _index_settings()), 1))
+    index_urls = [index] if (index := chosen_index()) else []
     # The files suit any platform, whatever the wheel's tags say.
     finder = PackageFinder(index_urls=index_urls, ignore_compatibility=True)
     links = (package.link for package in finder.find_matches(wheel.requirement))
@@ -99,30 +91,6 @@ def _extract_from_index(wheel: Wheel, cache: Path) -> None:
             for file in wheel.files:
                 with atomic_write(cache / file.name) as copy:
                     copy.write(archive.read(file.path_in_wheel))
-
-
-def _index_settings() -> Iterator[str | None]:
-    """Each setting that may name the index, the strongest first. Neither pip nor uv need be installed."""
-    yield from map(os.environ.get, _INDEX_VARIABLES)
-    folders = [user_config_path(), *_SYSTEM_SETTINGS]
-    for path in filter(os.path.isfile, _files("UV_CONFIG_FILE", [folder / "uv/uv.toml" for folder in folders])):
-        try:
-            uv = tomllib.loads(path.read_text(encoding="utf-8-sig"))
-        except ValueError as error:
-            raise FacegroveError(f"{path} is not valid TOML: {error}") from error
-        yield from (index.get("url") for index in uv.get("index", []) if index.get("default"))
-        yield from (table.get("index-url") for table in (uv, uv.get("pip", {})))
-
-    user_files = [Path(sys.prefix, "pip.conf"), folders[0] / "pip/pip.conf", Path.home() / ".pip/pip.conf"]
-    system_files = [folder / name for name in ("pip.conf", "pip/pip.conf") for folder in _SYSTEM_SETTINGS]
-    pip = RawConfigParser()
-    pip.read(reversed(_files("PIP_CONFIG_FILE", user_files + system_files)), encoding="utf-8-sig")
-    for section in "install", "global":
-        yield from (pip.get(section, key, fallback=None) for key in ("index-url", "index_url"))
-
-
-def _files(variable: str, usual: list[Path]) -> list[Path]:
-    return [Path(named)] if (named := os.environ.get(variable)) else usual
 
 
 def _needed_files(wheel: Wheel) -> str:

@@ -34,7 +34,7 @@ def write_video(path, images, times=None, *, codec="libx264", prepare=lambda str
     tick = Fraction(1, 1000 if times else 10)
     with av.open(f"file:{path}", "w", container_options=container_options) as container:
         stream = container.add_stream(codec, rate=10, options={"threads": "1", "crf": "18", "qmax": "20"})
-        stream.height, stream.width = images[0].shape[:2]
+        stream.codec_context.height, stream.codec_context.width = images[0].shape[:2]
         stream.codec_context.time_base = tick
         prepare(stream)
         for number, image in enumerate(images):

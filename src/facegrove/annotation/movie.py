@@ -22,8 +22,8 @@ def writing_video(path: Path) -> Iterator[Callable[[Image.Image, float], None]]:
     def add(picture: Image.Image, time: float) -> None:
         nonlocal last_tick
         if last_tick < 0:
-            stream.width, stream.height = (length + length % 2 for length in picture.size)  # H.264 needs even sides.
-        frame = av.VideoFrame.from_image(picture.crop((0, 0, stream.width, stream.height)))
+            codec.width, codec.height = (length + length % 2 for length in picture.size)  # H.264 needs even sides.
+        frame = av.VideoFrame.from_image(picture.crop((0, 0, codec.width, codec.height)))
         frame.pts = last_tick = max(last_tick + 1, round(time / _TICK))
         frame.time_base = _TICK
         container.mux(stream.encode(frame.reformat(format="yuv420p", dst_colorspace="ITU709")))
@@ -33,7 +33,8 @@ def writing_video(path: Path) -> Iterator[Callable[[Image.Image, float], None]]:
         with atomic_write(path) as file, av.open(f"file:{file.name}", "w", format="mp4") as container:
             options = {"preset": "veryfast", "crf": "20", "bf": "0", "colorspace": "bt709"}
             stream = container.add_stream("libx264", options=options)
-            stream.time_base = stream.codec_context.time_base = _TICK
+            codec = stream.codec_context
+            stream.time_base = codec.time_base = _TICK
             yield add
             container.mux(stream.encode())
     except av.FFmpegError as error:

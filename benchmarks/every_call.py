@@ -1,6 +1,6 @@
 """Every public call in a process of its own: its first use, a later use, and a use on ten times the input.
 
-The usual inputs are 300 of FER2013's training faces for the recogniser, 10,000 made-up rows of 50 features for the
+The usual inputs are 300 of FER2013's training faces for the recogniser, 5,000 made-up rows of 50 features for the
 forests and cascades, and 1,000 made-up images of 24×24 for scanning. A first use counts compiling but not importing.
 """
 
@@ -22,7 +22,7 @@ IMAGE_MODELS = ("MultiGrainedScanner", "DeepForestClassifier")
 
 
 def estimator_calls(name: str, times: int, file: Path) -> Calls:
-    shape = (10_000 * times, 50) if name in TABLE_MODELS else (1000 * times, 24, 24)
+    shape = (5000 * times, 50) if name in TABLE_MODELS else (1000 * times, 24, 24)
     X = np.random.default_rng(0).standard_normal(shape, np.float32)
     y = X.reshape(len(X), -1)[:, :8].sum(axis=1)
     y = y if "Regressor" in name else np.digitize(y, (-2, 0, 2))

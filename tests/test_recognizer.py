@@ -12,7 +12,7 @@ from evaluation.made_up import CLASSES, SMALL, made_up_set
 from PIL import Image
 from scenes import head, scene, write_picture, write_video
 
-from facegrove import FacegroveError, Recognizer, labelling, sightings
+from facegrove import FacegroveError, Recognizer, evaluate, labelling, sightings
 from facegrove.predictions import Prediction
 from facegrove.smoothing import Smoother
 
@@ -148,3 +148,15 @@ def test_a_video_is_read_only_a_little_ahead_and_no_further_once_closed(model, t
     assert next(frames)[0].frame == 0
     frames.close()
     assert len(read) < 10
+
+
+@pytest.mark.parametrize("call", [Recognizer().fit, evaluate])
+def test_a_path_in_place_of_a_data_set_points_to_load_dataset(call):
+    with pytest.raises(FacegroveError, match="load_dataset"):
+        call("faces")
+
+
+@pytest.mark.parametrize("method", ["predict_each", "predict_files"])
+def test_one_path_is_not_taken_for_a_list_of_letters(model, method):
+    with pytest.raises(FacegroveError, match="list of files"):
+        list(getattr(model, method)("photo.jpg"))

@@ -2,8 +2,12 @@
 
 import csv
 import io
+import re
 from base64 import b64encode
 from collections.abc import Iterable
+
+# Controls, line separators, overrides of direction, and what is no character. Special spaces and joiners are spelling.
+_STEERING = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 
 
 def csv_text(rows: Iterable[Iterable[object]]) -> str:
@@ -20,7 +24,7 @@ def _spreadsheet_safe(cell: object) -> object:
 
 def printable(text: str) -> str:
     """Spell out control characters, which would steer a terminal or break an SVG file."""
-    return "".join(character if character.isprintable() else ascii(character)[1:-1] for character in text)
+    return _STEERING.sub(lambda found: ascii(found[0])[1:-1], text)
 
 
 def data_url(media_type: str, content: bytes) -> str:

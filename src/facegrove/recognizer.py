@@ -14,7 +14,7 @@ from facegrove import storage
 from facegrove.datasets.duplicates import duplicate_groups
 from facegrove.datasets.prepared import SkippedImage, prepare_dataset
 from facegrove.datasets.splits import within_splits
-from facegrove.datasets.table import Dataset
+from facegrove.datasets.table import Dataset, check_dataset
 from facegrove.deep import DeepForestClassifier
 from facegrove.errors import FacegroveError
 from facegrove.faces.images import ImageSource
@@ -58,7 +58,7 @@ class Recognizer:
         """
         if not 0 <= balance <= 1:
             raise FacegroveError(f"The balance must be from 0 to 1, not {balance}.")
-        prepared = prepare_dataset(within_splits(dataset, splits), crops=crops, n_jobs=self.n_jobs)
+        prepared = prepare_dataset(within_splits(check_dataset(dataset), splits), crops=crops, n_jobs=self.n_jobs)
         classes, subjects = prepared.dataset.classes, prepared.subjects
         if len(classes) < 2:
             raise FacegroveError(
@@ -99,6 +99,7 @@ class Recognizer:
     ) -> Generator[list[Prediction]]:
         """As `predict`, for any number of pictures, in order and in flat memory."""
         request = self._request(crops=crops, min_confidence=min_confidence, explain=explain)
+        _check_several(pictures)
         if cluster_client():
             return (results for [results] in label_on_cluster(self, packs(pictures), request))
         return label_pictures(self, pictures, request)
@@ -127,6 +128,7 @@ class Recognizer:
         `crops` and `explain` apply to the pictures, `every` and `smooth` to the videos.
         """
         request = self._request(crops=crops, every=every, smooth=smooth, min_confidence=min_confidence, explain=explain)
+        _check_several(paths)
         if cluster_client():
             for frames in label_on_cluster(self, file_jobs(paths), request):
                 yield _each(frames)
@@ -177,6 +179,11 @@ class Recognizer:
     def _request(self, **options: Any) -> Request:
         self._check_fitted()
         return Request(**options)
+
+
+def _check_several(inputs: object) -> None:
+    if isinstance(inputs, str | os.PathLike):
+        raise FacegroveError(f"Expected a list of files, not the one path {os.fspath(inputs)!r}.")
 
 
 def _each(frames: Frames) -> Generator[list[Prediction]]:

@@ -123,3 +123,14 @@ def test_a_model_is_described(tmp_path, inspect, monkeypatch):
     assert json.loads(inspect("bundled", "--json")[1]) == Model().describe()
     assert inspect(write(tmp_path / "lab.fgv", ""))[1] == "classes: happy, [sad]\nrecipe:\n  name: paper\n"
     assert inspect("bundled", "--sheet", tmp_path / "sheet.png")[0] == 2
+
+
+def test_an_unknown_recipe_is_refused(data, inspect):
+    status, _, err = inspect(data, "--recipe", "nonsense")
+    assert status == 2 and "nonsense" in err
+
+
+def test_a_file_s_name_cannot_steer_the_terminal(data, inspect):
+    touch(data, "happy/\x1b[2J.png")
+    _, out, err = inspect(data)
+    assert "\x1b" not in out + err and r"\x1b[2J.png" in out and r"\x1b[2J.png" in err

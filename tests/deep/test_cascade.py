@@ -183,7 +183,15 @@ def test_votes_count_only_for_their_own_class(votes):
     np.testing.assert_allclose(cascade.fit(X, y, **votes).predict_proba(X), 0.5, atol=0.01)
 
 
-@pytest.mark.parametrize("votes", [{"n_votes": 4}, {"votes_for": [0, 1]}, {"votes_for": [0, 1, 2]}])
+@pytest.mark.parametrize(
+    "votes", [{"n_votes": 4}, {"votes_for": [0, 1]}, {"votes_for": [0, 1, 2]}, {"votes_for": [True] * 3}]
+)
 def test_votes_that_fit_neither_the_columns_nor_the_classes_are_refused(votes):
     with pytest.raises(ValueError, match=next(iter(votes))):
         CascadeForestClassifier().fit(np.zeros((6, 3)), np.arange(6) % 2, **votes)
+
+
+def test_weight_in_one_fold_alone_is_named_as_the_cause():
+    groups = np.arange(40) // 10
+    with pytest.raises(ValueError, match="one fold"):
+        CascadeForestClassifier(["logistic"]).fit(np.eye(40), np.arange(40) % 2, groups == 0, groups)

@@ -46,7 +46,7 @@ def inspect(
         from facegrove.datasets.sheet import write_sheet
         from facegrove.datasets.summary import summarise
 
-    if export:  # Only features need the learners' libraries.
+    if export or recipe != "default":  # Otherwise the learners' libraries are not needed.
         from facegrove.recipes import get_recipe
 
         settings = get_recipe(recipe)

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from facegrove.datasets.table import Dataset
+from facegrove.datasets.table import Dataset, check_dataset
 from facegrove.datasets.text import log
 from facegrove.faces.preparation import prepare_faces
 
@@ -42,6 +42,10 @@ class PreparedDataset:
     def subjects(self) -> np.ndarray | None:
         subjects = [sample.subject for sample in self.dataset.samples]
         return np.array(subjects, dtype=str) if subjects and all(subjects) else None
+
+
+def table_of_samples(data: Dataset | PreparedDataset) -> Dataset:
+    return data.dataset if isinstance(data, PreparedDataset) else check_dataset(data)
 
 
 def prepare_dataset(dataset: Dataset, *, crops: bool | None = None, n_jobs: int | None = -1) -> PreparedDataset:

@@ -8,6 +8,7 @@ import numpy as np
 
 from facegrove.datasets.classes import ordered_classes
 from facegrove.datasets.text import counted, some
+from facegrove.errors import FacegroveError
 
 
 @dataclass(frozen=True)
@@ -53,3 +54,9 @@ class Dataset:
         """The same set with other samples, and only the classes that they show."""
         samples = tuple(samples)
         return replace(self, samples=samples, classes=ordered_classes(sample.label for sample in samples))
+
+
+def check_dataset(given: object) -> Dataset:
+    if not isinstance(given, Dataset):
+        raise FacegroveError(f"Expected a data set, not a {type(given).__name__}. Read one with load_dataset(path).")
+    return given

@@ -36,7 +36,8 @@ def voting_columns(n_features: int, n_classes: int, n_votes: int, votes_for: Any
     if votes_for is None:
         return np.r_[np.full(n_features - n_votes, -1), np.arange(n_votes) % (n_classes or 1)]
     votes_for = np.asarray(votes_for)
-    if n_votes or votes_for.shape != (n_features,) or not np.isin(votes_for, range(-1, n_classes)).all():
+    is_classes = votes_for.dtype != bool and np.isin(votes_for, range(-1, n_classes)).all()
+    if n_votes or votes_for.shape != (n_features,) or not is_classes:
         raise ValueError(f"votes_for replaces n_votes, and holds a number from -1 to {n_classes - 1} for each column.")
     return votes_for
 

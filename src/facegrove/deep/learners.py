@@ -31,6 +31,8 @@ def fit_learner(learner: Any, X: np.ndarray, votes_for: np.ndarray, targets: Tar
     if np.ptp(targets.weights) > 0:
         if not has_fit_parameter(last, "sample_weight"):
             raise ValueError(f"{type(last).__name__} takes no sample_weight: drop the weights or this learner.")
+        if not targets.weights[rows].any():
+            raise ValueError("All the weight lies in one fold, which leaves none to train on. Weight more groups.")
         extras[f"{prefix}sample_weight"] = targets.weights[rows]
     # The setting belongs to the calling thread, so it is fixed here to be the same wherever the fit runs.
     with config_context(enable_metadata_routing=False):

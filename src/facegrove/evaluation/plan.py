@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from facegrove.datasets.duplicates import duplicate_groups
-from facegrove.datasets.prepared import PreparedDataset, prepare_dataset
+from facegrove.datasets.prepared import PreparedDataset, prepare_dataset, table_of_samples
 from facegrove.datasets.table import Dataset
 from facegrove.errors import FacegroveError
 from facegrove.evaluation.leaks import Crossing, count_crossing, leak_groups
@@ -86,7 +86,7 @@ def make_plan(
 ) -> Plan:
     if repeats < 1:
         raise FacegroveError(f"At least 1 repeat is needed, not {repeats}.")
-    protocol, notes = choose_protocol(data if isinstance(data, Dataset) else data.dataset, protocol, folds)
+    protocol, notes = choose_protocol(table_of_samples(data), protocol, folds)
     faces = prepare_dataset(data, crops=crops, n_jobs=n_jobs) if isinstance(data, Dataset) else data
     check_two_classes(faces)
     duplicates = duplicate_groups(faces, n_jobs)

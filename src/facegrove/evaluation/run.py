@@ -6,7 +6,7 @@ from os import PathLike
 
 import numpy as np
 
-from facegrove.datasets.prepared import PreparedDataset
+from facegrove.datasets.prepared import PreparedDataset, table_of_samples
 from facegrove.datasets.table import Dataset
 from facegrove.errors import FacegroveError
 from facegrove.evaluation.baselines import choose_baselines, hog_features
@@ -48,8 +48,7 @@ def evaluate(
                 "A saved model is not trained, so it takes no recipe, protocol, folds, repeats or baselines."
             )
         recognizer = model if isinstance(model, Recognizer) else Recognizer.load(model, n_jobs=n_jobs)
-        table = dataset if isinstance(dataset, Dataset) else dataset.dataset
-        return score_model(table, recognizer, seed, crops, n_jobs)
+        return score_model(table_of_samples(dataset), recognizer, seed, crops, n_jobs)
     recipe = get_recipe(recipe)
     plan = make_plan(dataset, protocol=protocol, folds=folds, repeats=repeats, seed=seed, crops=crops, n_jobs=n_jobs)
     return _score_folds(plan, _inputs(plan, recipe, bool(names), n_jobs), [recipe], names, n_jobs)[0]

@@ -46,6 +46,7 @@ start = time.perf_counter()
 found = [bool(detector.detect_emotions(image)) for image in read()]
 print(json.dumps([time.perf_counter() - start, len(found), sum(found)]))
 """
+_SECONDS_OF_RUNS = 15
 LIBRARIES = (
     "import numpy, numba, cv2, PIL.Image, pillow_heif, sklearn.linear_model, safetensors.numpy, typer, rich.progress, "
     "ai_edge_litert.interpreter"
@@ -54,8 +55,8 @@ LIBRARIES = (
 
 def compare_rates(unit: str, ours: Iterable[list[Prediction]], our_command: Command, their_command: Command) -> None:
     our_warm, found = timed(lambda: [results[0].status == "ok" for results in ours])
-    our_whole, _ = timed(lambda: run(our_command))
-    their_whole, answer = timed(lambda: run(their_command))
+    our_whole, _ = timed(lambda: run(our_command), _SECONDS_OF_RUNS)
+    their_whole, answer = timed(lambda: run(their_command), _SECONDS_OF_RUNS)
     their_warm, their_count, their_found = json.loads(answer.splitlines()[-1])
     print(f"{unit} with a face: facegrove {sum(found)} of {len(found)}, fer {their_found} of {their_count}")
     for name, our_time, their_time in ("whole process", our_whole, their_whole), ("warm", our_warm, their_warm):

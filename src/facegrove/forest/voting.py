@@ -13,6 +13,7 @@ from facegrove.parallel import run_in_slices
 
 _NO_BAGS = Bags(np.empty((0, 0), bool), np.empty(0, np.int64))
 _WALK_COST = 8
+_LARGE_TREE, _MANY_WALKS = 8192, 4_000_000
 
 
 def class_vectors(trees: Trees, table: Table, n_jobs: int | None, bags: Bags | None = None) -> np.ndarray:
@@ -54,10 +55,18 @@ def _poll(
     if sweeps:
         cost = (2 * len(trees) + trees.n_features + len(trees.nodes) // 10) * n_patches
     else:
-        # Long rows cost time to fetch, and few of them fit in the cache while the trees take turns.
-        cost = max(_WALK_COST * len(trees) * n_patches, table.row_stride * table.values.itemsize // 2)
+        cost = _walking_cost(trees, table)
     run_in_slices(vote, table.n_rows, cost, n_jobs, multiple=BLOCK if sweeps and n_patches == 1 else 1)
     return trees.offset + trees.scale * votes if trees.scale else votes
+
+
+def _walking_cost(trees: Trees, table: Table) -> int:
+    """For one row. It sets how many rows a task takes through all the trees."""
+    walks = len(trees) * len(table.patches)
+    # Each task fetches large trees anew, so where there is work for every thread, tasks are longer.
+    is_large = len(trees.nodes) > _LARGE_TREE * len(trees) and table.n_rows * walks > _MANY_WALKS
+    # Long rows cost time to fetch, and few of them fit in the cache while the trees take turns.
+    return max(_WALK_COST * walks // (4 if is_large else 1), table.row_stride * table.values.itemsize // 2)
 
 
 def _sweeping_is_quicker(trees: Trees, n_samples: int) -> bool:

@@ -25,9 +25,11 @@ print(digest.hexdigest())
 """
 
 
-def run(**environment):
+def run(prepare=None, **environment):
     command = [sys.executable, "-c", FINGERPRINT]
-    return subprocess.run(command, env=os.environ | environment, capture_output=True, text=True, check=True)
+    return subprocess.run(
+        command, env=os.environ | environment, preexec_fn=prepare, capture_output=True, text=True, check=True
+    )
 
 
 @pytest.fixture(scope="module")
@@ -40,6 +42,13 @@ def test_a_generic_cpu_grows_the_same_trees_and_compiles_only_once(native, tmp_p
     assert first.stdout == second.stdout == native
     assert first.stderr.count("Compiling") == 1
     assert "Compiling" not in second.stderr
+
+
+def test_a_cache_that_cannot_be_written_stops_no_work(native, tmp_path):
+    resource = pytest.importorskip("resource")
+    full = run(lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (5000, 5000)), NUMBA_CACHE_DIR=str(tmp_path))
+    assert full.stdout == native
+    assert "Cannot keep" in full.stderr
 
 
 def test_an_avx2_cpu_grows_the_same_trees(native):

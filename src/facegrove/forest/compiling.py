@@ -21,7 +21,16 @@ def _compiled(function: Callable[..., Any], **options: Any) -> Any:
 def kernel(function: Callable[..., Any]) -> Any:
     """Compile a function that Python calls. It runs without the interpreter lock and is cached on disk."""
     function.__qualname__ += f"_{_SOURCE_DIGEST[:12]}"
-    return _compiled(function, nogil=True, cache=True)
+    compiled = _compiled(function, nogil=True, cache=True)
+
+    def run(*arguments: Any) -> Any:
+        try:
+            return compiled(*arguments)
+        except OSError as error:  # Only the cache can fail so, and by then the kernel is compiled and has not run.
+            logging.getLogger("facegrove").warning("Cannot keep a compiled kernel for later runs: %s.", error.strerror)
+            return compiled(*arguments)
+
+    return run
 
 
 def inlined(function: Callable[..., Any]) -> Any:

@@ -56,6 +56,33 @@ except KeyboardInterrupt:
     assert subprocess.check_output([sys.executable, "-c", script], text=True, timeout=60).strip() == "stopped"
 
 
+def test_ctrl_c_at_any_moment_is_a_plain_interruption():
+    script = """
+import itertools, signal, sys, time
+from facegrove.parallel import ahead, thread_map
+signal.signal(signal.SIGINT, signal.default_int_handler)
+def slowly():
+    while True:
+        time.sleep(0.0002)
+        yield 1
+for moment, maps in itertools.product(range(300), (True, False)):
+    returns = itertools.count()
+    def press(frame, event, argument):
+        if event == "c_return" and next(returns) == moment:
+            signal.raise_signal(signal.SIGINT)
+    results = thread_map(time.sleep, itertools.repeat(0.0002), 2) if maps else ahead(slowly(), 3, 2)
+    try:
+        sys.setprofile(press)
+        list(itertools.islice(results, 1000))
+        sys.exit("Ctrl-C was lost")
+    except KeyboardInterrupt:
+        sys.setprofile(None)
+        results.close()
+print("stopped")
+"""
+    assert subprocess.check_output([sys.executable, "-c", script], text=True, timeout=60).strip() == "stopped"
+
+
 def test_a_closed_map_leaves_no_task_running():
     started, finished = [], []
 

@@ -1,12 +1,10 @@
 """From pictures and videos to aligned faces, each with the result that waits for its label."""
 
 import os
-from collections import deque
 from collections.abc import Generator, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import replace
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,10 +14,8 @@ from facegrove.faces.images import ImageSource, UnreadableImageError, read_image
 from facegrove.faces.squares import Square
 from facegrove.faces.tracking import Tracker
 from facegrove.faces.video import read_frames
-from facegrove.parallel import thread_count
+from facegrove.parallel import ahead
 from facegrove.predictions import Prediction
-
-Item = TypeVar("Item")
 
 BATCH_SIZE = 64
 """The most pictures or frames that are classified at once."""
@@ -55,14 +51,14 @@ def watch(path: str | os.PathLike[str], every: float, n_jobs: int | None) -> Gen
     def follow() -> Generator[Sighting]:
         name, tracker = os.fspath(path), Tracker()
         try:
-            with closing(_ahead(read_frames(path, every), _FRAMES_AHEAD, n_jobs)) as frames:
+            with closing(ahead(read_frames(path, every), _FRAMES_AHEAD, n_jobs)) as frames:
                 for number, time, image in frames:
                     blank = Prediction(name, "no_face", frame=number, time=time)
                     yield _sighting(blank, image, tracker.follow(image, time))
         except UnreadableImageError as error:
             yield Sighting([Prediction(name, "unreadable", reason=str(error))])
 
-    return _ahead(follow(), BATCH_SIZE, n_jobs)
+    return ahead(follow(), BATCH_SIZE, n_jobs)
 
 
 def _sighting(blank: Prediction, image: np.ndarray, tracks: Mapping[Face, int | None]) -> Sighting:
@@ -73,19 +69,3 @@ def _sighting(blank: Prediction, image: np.ndarray, tracks: Mapping[Face, int | 
     return Sighting(
         results or [blank], [align(image, face) for face in tracks], [crop_square(face.landmarks) for face in tracks]
     )
-
-
-def _ahead(items: Generator[Item], count: int, n_jobs: int | None) -> Generator[Item]:
-    """Run a generator in a thread of its own, up to `count` items ahead of the caller."""
-    if thread_count(n_jobs) == 1:
-        yield from items
-        return
-    pool = ThreadPoolExecutor(1)
-    try:
-        pending = deque(pool.submit(next, items, None) for _ in range(count))
-        while (item := pending.popleft().result()) is not None:
-            pending.append(pool.submit(next, items, None))
-            yield item
-    finally:
-        pool.shutdown(cancel_futures=True)
-        items.close()

@@ -47,7 +47,8 @@ def inspect(
         from facegrove.datasets.summary import summarise
 
     if export or recipe != "default":  # Otherwise the learners' libraries are not needed.
-        from facegrove.recipes import get_recipe
+        with importing():
+            from facegrove.recipes import get_recipe
 
         settings = get_recipe(recipe)
     if sheet:

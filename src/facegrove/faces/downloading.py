@@ -11,7 +11,6 @@ from typing import NamedTuple
 from platformdirs import user_cache_path
 
 from facegrove.errors import FacegroveError
-from facegrove.faces.package_index import chosen_index
 from facegrove.files import atomic_write
 
 
@@ -77,6 +76,8 @@ def _fill_cache(cache: Path, wanted: NetworkFile, wheel: Wheel) -> bytes:
 
 def _extract_from_index(wheel: Wheel, cache: Path) -> None:
     from unearth import PackageFinder
+
+    from facegrove.faces.package_index import chosen_index
 
     index_urls = [index] if (index := chosen_index()) else []
     # The files suit any platform, whatever the wheel's tags say.

@@ -16,6 +16,7 @@ from facegrove.faces.channels import equalised
 from facegrove.faces.images import read_image
 
 THREADS = 2
+USUAL_FACES = 300
 
 Result = TypeVar("Result")
 

@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import numpy as np
-from common import THREADS, fer2013_sample, parser_for, timed
+from common import THREADS, USUAL_FACES, fer2013_sample, parser_for, timed
 from processes import run
 
 import facegrove
@@ -35,7 +35,7 @@ def estimator_calls(name: str, times: int, file: Path) -> Calls:
 
 
 def recognizer_calls(fer2013: Path, times: int, file: Path) -> Calls:
-    faces, model = fer2013_sample(fer2013, 300 * times), facegrove.Recognizer(n_jobs=THREADS)
+    faces, model = fer2013_sample(fer2013, USUAL_FACES * times), facegrove.Recognizer(n_jobs=THREADS)
     yield "fit", lambda: model.fit(faces)
     yield "predict_each", lambda: list(model.predict_each((face.source for face in faces.samples), crops=True))
     yield "save", lambda: model.save(file)

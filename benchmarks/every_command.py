@@ -10,13 +10,12 @@ import sys
 import tempfile
 from pathlib import Path
 
-from common import THREADS, fer2013_sample, parser_for
+from common import THREADS, USUAL_FACES, fer2013_sample, parser_for
 from PIL import Image
 from processes import Command, cost, write_repeated
 
 from facegrove.faces.images import image_files
 
-USUAL_FACES = 300
 CLIENT = """
 import pathlib, re, signal, subprocess, sys, urllib.request
 command = [sys.executable, "-m", "facegrove", "serve", "--port", "0", "--no-browser"]

@@ -1,19 +1,19 @@
 """Threads, for work that releases the interpreter lock, and jobs, which can also go to a cluster."""
 
 import os
-import signal
 import sys
 import threading
 from collections import defaultdict, deque
-from collections.abc import Callable, Generator, Iterable, Iterator, Sized
+from collections.abc import Callable, Generator, Iterable, Sized
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import ContextDecorator, contextmanager
+from contextlib import ContextDecorator
 from contextvars import ContextVar
 from functools import cache, cached_property, partial
 from queue import SimpleQueue
 from typing import Any, TypeVar
 
 from facegrove.errors import FacegroveError
+from facegrove.submitting import submit
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -67,7 +67,7 @@ def thread_map(function: Callable[[Item], Result], items: Iterable[Item], n_jobs
     pending: deque[SimpleQueue[Future[Result]]] = deque()
     try:
         for item in items:
-            pending.append(_submit(pool, function, item))
+            pending.append(submit(pool, function, item))
             if len(pending) > 4 * threads:
                 yield pending.popleft().get().result()
         while pending:
@@ -85,40 +85,13 @@ def ahead(items: Generator[Item], count: int, n_jobs: int | None) -> Generator[I
         return
     pool = ThreadPoolExecutor(1)
     try:
-        pending = deque(_submit(pool, next, items, None) for _ in range(count))
+        pending = deque(submit(pool, next, items, None) for _ in range(count))
         while (item := pending.popleft().get().result()) is not None:
-            pending.append(_submit(pool, next, items, None))
+            pending.append(submit(pool, next, items, None))
             yield item
     finally:
         pool.shutdown(cancel_futures=True)
         items.close()
-
-
-def _submit(pool: ThreadPoolExecutor, function: Callable[..., Any], *arguments: Any) -> SimpleQueue[Future]:
-    """The task's future arrives in the queue once it is done.
-
-    Ctrl-C inside the locks of a pool or of an unfinished future can leave them held, or released twice. So it is put
-    off while submitting, and the waiting is done on a queue, which is safe from it.
-    """
-    done: SimpleQueue[Future] = SimpleQueue()
-    with _putting_off_ctrl_c():
-        pool.submit(function, *arguments).add_done_callback(done.put)
-    return done
-
-
-@contextmanager
-def _putting_off_ctrl_c() -> Iterator[None]:
-    if threading.current_thread() is not threading.main_thread() or not callable(signal.getsignal(signal.SIGINT)):
-        yield
-        return
-    presses = []
-    handler = signal.signal(signal.SIGINT, lambda *press: presses.append(press))
-    try:
-        yield
-    finally:
-        signal.signal(signal.SIGINT, handler)
-        if presses:
-            signal.raise_signal(signal.SIGINT)
 
 
 def job_map(

@@ -55,7 +55,8 @@ class LogisticLearner(ProbabilisticClassifier):
             coefficients = np.r_[plain.T @ duals, reduced[len(rows) :]]
         else:
             coefficients, self.intercept_ = _minimise_log_loss(rows, votes, targets, self.C)
-        coefficients, scales = coefficients[np.argsort(order)], scales[np.argsort(order)]
+        as_given = np.argsort(order)
+        coefficients, scales = coefficients[as_given], scales[as_given]
         # In the order that a model file gives back, since the order changes a product's last bits.
         self.coefficients_ = (coefficients * scales[:, None]).astype(np.float32, order="C")
         # As for trees, these are shares of the largest in half precision; they are sizes on the standardised scale.

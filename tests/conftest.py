@@ -1,6 +1,9 @@
+import os
 from pathlib import Path
 
 import pytest
+
+os.environ.pop("PYTHONUNBUFFERED", None)  # Containers often set it, but the commands that tests start stand for users'.
 
 
 @pytest.fixture(scope="session")

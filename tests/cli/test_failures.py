@@ -132,9 +132,13 @@ def test_a_full_disk_keeps_earlier_copies(annotating, tmp_path):
 
 
 @pytest.mark.skipif(not os.access("/dev/full", os.W_OK), reason="needs /dev/full")
-def test_rows_that_cannot_be_written_are_an_error(tmp_path, model_file):
+@pytest.mark.parametrize("unbuffered", ["", "1"])
+@pytest.mark.parametrize("command", ["predict", "inspect"])
+def test_results_that_cannot_be_printed_are_an_error(tmp_path, model_file, monkeypatch, command, unbuffered):
+    monkeypatch.setenv("PYTHONUNBUFFERED", unbuffered)
+    picture = [write_picture(tmp_path / "a.png"), "--model"] if command == "predict" else []
     with open("/dev/full", "w") as full:  # noqa: PTH123
-        process = start("predict", write_picture(tmp_path / "a.png"), "--model", model_file, stdout=full)
+        process = start(command, *picture, model_file, stdout=full)
         _, err = process.communicate()
     assert process.returncode == 2
     assert "No space left" in err and "Traceback" not in err and "Exception" not in err

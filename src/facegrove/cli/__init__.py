@@ -8,7 +8,7 @@ import sys
 
 import typer
 
-from facegrove.cli.console import MessageHandler, err
+from facegrove.cli.console import MessageHandler, drop_unwritable_output, err
 from facegrove.cli.demo import demo
 from facegrove.cli.evaluate import evaluate
 from facegrove.cli.inspect import inspect
@@ -42,6 +42,7 @@ def main(arguments: list[str] | None = None) -> None:
             app(arguments, prog_name="facegrove")
     except (FacegroveError, OSError, MemoryError) as error:
         err.print(f"Error: {printable(str(error)) or 'out of memory'}")
+        drop_unwritable_output()
         sys.exit(2)
     finally:
         logger.removeHandler(handler)

@@ -2,6 +2,8 @@
 
 import json
 import logging
+import sys
+from contextlib import suppress
 
 from rich.console import Console
 
@@ -12,8 +14,23 @@ out = Console(markup=False, emoji=False, highlight=False)
 err = Console(markup=False, emoji=False, highlight=False, stderr=True, soft_wrap=True)
 
 
+def print_line(line: str) -> None:
+    """In one write, so that a run that is stopped leaves whole lines. `print` can send the line's end separately."""
+    sys.stdout.write(f"{line}\n")
+    sys.stdout.flush()
+
+
 def print_json(result: object) -> None:
-    print(json.dumps(result, allow_nan=False))
+    print_line(json.dumps(result, allow_nan=False))
+
+
+def drop_unwritable_output() -> None:
+    """Python would try it again at exit, print the failure and change the exit status."""
+    try:
+        sys.stdout.flush()
+    except OSError:
+        with suppress(OSError):
+            sys.stdout.close()
 
 
 class MessageHandler(logging.Handler):

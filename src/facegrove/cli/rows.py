@@ -1,13 +1,12 @@
 """Printing results as they come."""
 
-import sys
 from collections.abc import Iterable, Sequence
 from enum import StrEnum
 from pathlib import Path
 
 from rich.cells import cell_len
 
-from facegrove.cli.console import print_json
+from facegrove.cli.console import print_json, print_line
 from facegrove.predictions import UNCERTAIN, Prediction
 from facegrove.quoting import csv_text, printable
 
@@ -49,15 +48,15 @@ class RowPrinter:
                 row["time"] = None if result.time is None else f"{result.time:.3f}"
                 self._print_padded(row, result.reason if result.confidence is None else f"{result.confidence:.2f}")
             self._has_header = True
-        sys.stdout.flush()
 
     def _print_padded(self, row: dict[str, object], last: str | None) -> None:
         cells = [(_shown(row[name]), width) for name, width in self._widths.items()]
-        print("  ".join([*(cell + " " * (width - cell_len(cell)) for cell, width in cells), _shown(last)]).rstrip())
+        padded = (cell + " " * (width - cell_len(cell)) for cell, width in cells)
+        print_line("  ".join([*padded, _shown(last)]).rstrip())
 
 
 def _print_csv(cells: Iterable[object]) -> None:
-    print(csv_text([cells]).removesuffix("\r\n"))
+    print_line(csv_text([cells]).removesuffix("\r\n"))
 
 
 def _shown(cell: object) -> str:

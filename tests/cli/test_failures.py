@@ -140,5 +140,13 @@ def test_results_that_cannot_be_printed_are_an_error(tmp_path, model_file, monke
     with open("/dev/full", "w") as full:  # noqa: PTH123
         process = start(command, *picture, model_file, stdout=full)
         _, err = process.communicate()
+        assert start(command, *picture, model_file, stdout=full, stderr=full).wait() == 2
     assert process.returncode == 2
     assert "No space left" in err and "Traceback" not in err and "Exception" not in err
+
+
+def test_copies_are_written_when_standard_output_is_closed(tmp_path, model_file):
+    arguments = "predict", write_picture(tmp_path / "a.png"), "--model", model_file, "--annotate", tmp_path
+    process = start(*arguments, preexec_fn=lambda: os.close(1))
+    process.communicate()
+    assert process.returncode == 0 and (tmp_path / "a.facegrove.png").exists()

@@ -2,13 +2,12 @@
 
 import atexit
 import gc
-import io
 import logging
 import sys
 
 import typer
 
-from facegrove.cli.console import MessageHandler, drop_unwritable_output, err
+from facegrove.cli.console import MessageHandler, err, prepare_output, print_error
 from facegrove.cli.demo import demo
 from facegrove.cli.evaluate import evaluate
 from facegrove.cli.inspect import inspect
@@ -18,7 +17,6 @@ from facegrove.cli.study import study
 from facegrove.cli.train import train
 from facegrove.errors import FacegroveError
 from facegrove.progress import showing_progress
-from facegrove.quoting import printable
 
 app = typer.Typer(
     help="Facial expression recognition with a deep forest.",
@@ -32,8 +30,7 @@ for command in (demo, train, evaluate, predict, inspect, study, serve):
 
 def main(arguments: list[str] | None = None) -> None:
     atexit.register(gc.freeze)  # Spares a last sweep of the libraries' objects, which is slow for a short run.
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")  # A file's name need not be valid in the output's encoding.
+    prepare_output()
     logger, handler = logging.getLogger("facegrove"), MessageHandler()
     logger.setLevel(logging.INFO)
     logger.addHandler(handler)
@@ -41,8 +38,7 @@ def main(arguments: list[str] | None = None) -> None:
         with showing_progress(err):
             app(arguments, prog_name="facegrove")
     except (FacegroveError, OSError, MemoryError) as error:
-        err.print(f"Error: {printable(str(error)) or 'out of memory'}")
-        drop_unwritable_output()
+        print_error(str(error) or "out of memory")
         sys.exit(2)
     finally:
         logger.removeHandler(handler)

@@ -1,9 +1,12 @@
 """Results go to standard output; progress and messages go to standard error."""
 
+import io
 import json
 import logging
+import os
 import sys
 from contextlib import suppress
+from pathlib import Path
 
 from rich.console import Console
 
@@ -24,13 +27,23 @@ def print_json(result: object) -> None:
     print_line(json.dumps(result, allow_nan=False))
 
 
-def drop_unwritable_output() -> None:
-    """Python would try it again at exit, print the failure and change the exit status."""
-    try:
-        sys.stdout.flush()
-    except OSError:
-        with suppress(OSError):
-            sys.stdout.close()
+def prepare_output() -> None:
+    if sys.stdout is None:  # The caller closed it, and wants only the files.
+        sys.stdout = Path(os.devnull).open("w")  # noqa: SIM115
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # A file's name need not be valid in the output's encoding.
+
+
+def print_error(message: str) -> None:
+    """Output that cannot be written is dropped, or Python would try it again at exit and change the exit status."""
+    with suppress(OSError):
+        err.print(f"Error: {printable(message)}")
+    for stream in filter(None, (sys.stdout, sys.stderr)):
+        try:
+            stream.flush()
+        except OSError:
+            with suppress(OSError):
+                stream.close()
 
 
 class MessageHandler(logging.Handler):

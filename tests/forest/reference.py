@@ -10,8 +10,9 @@ def impurity(targets, weights):
 
 
 def gain(values, targets, weights, threshold):
-    sides = sum(impurity(targets[side], weights[side]) for side in (values <= threshold, values > threshold))
-    return (impurity(targets, weights) - sides) / weights.sum()
+    sides = (values <= threshold, values > threshold)
+    left_over = sum(impurity(targets[side], weights[side]) for side in sides if side.any())
+    return (impurity(targets, weights) - left_over) / weights.sum()
 
 
 def best_gain(values, targets, weights, min_samples_leaf=1):

@@ -10,7 +10,9 @@ FINGERPRINT = """
 import hashlib
 import numpy as np
 from facegrove import ForestClassifier, ForestRegressor
+from facegrove.forest import histograms
 
+histograms.LEAST_ROWS = 0
 rng, digest = np.random.default_rng(0), hashlib.sha256()
 for kind in "random", "extra", "completely_random":
     for n_features, leaf in (9, 1), (9, 3), (1100, 1):

@@ -8,10 +8,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from facegrove.forest.compiling import inlined, kernel, spliced
-from facegrove.forest.impurity import LANES, SAMPLE, tally_classes, tally_values
+from facegrove.forest.impurity import LANES, SAMPLE, Node, tally_classes, tally_values
 from facegrove.forest.randomness import random_below
-from facegrove.forest.splitting import LOOK_AHEAD, RANDOM, Node, Rules, Scratch, find_split
-from facegrove.forest.table import Table
+from facegrove.forest.rules import RANDOM, Rules
+from facegrove.forest.splitting import Scratch, find_split
+from facegrove.forest.table import LOOK_AHEAD, Table
 from facegrove.forest.trees import NODE
 from facegrove.forest.vectors import prefetch
 
@@ -38,7 +39,7 @@ class Plot(NamedTuple):
 
     draws: np.ndarray
     samples: np.ndarray
-    spill: np.ndarray
+    """Two halves. A node's samples lie in one, and its children's at the same place in the other."""
     spans: np.ndarray
     order: np.ndarray
     """The large nodes that wait, and later every node in breadth-first order."""
@@ -59,8 +60,7 @@ def make_plot(
     most_mixes, width = (min(most_leaves, n_samples // 2), n_classes) if n_classes else (most_leaves, 1)
     return Plot(
         draws=np.empty(n_groups, np.int32),
-        samples=np.empty(n_samples + LOOK_AHEAD, SAMPLE),
-        spill=np.empty(n_samples, SAMPLE),
+        samples=np.empty(2 * (n_samples + LOOK_AHEAD), SAMPLE),
         spans=np.empty(2 * most_leaves, _SPAN),
         order=np.empty(2 * most_leaves, np.int32),
         draft_nodes=np.empty(2 * most_leaves, NODE),
@@ -96,21 +96,23 @@ def _draw_bag(table: Table, population: Population, plot: Plot, random_state: np
 
 
 @inlined
-def _partition(samples: np.ndarray, tile: np.ndarray, threshold: int, spill: np.ndarray) -> tuple[int, int]:
-    """Split stably, so that both sides stay sorted by target. Returns the left size and the middle of the gap."""
-    n_left, n_right, left_top, right_bottom = 0, 0, 0, 255
+def _partition(
+    samples: np.ndarray, values: np.ndarray, threshold: int, past: np.ndarray, parted: np.ndarray
+) -> tuple[int, int]:
+    """Copy stably, so that both sides stay sorted by target. Returns the left size and the middle of the gap."""
+    # `past` counts from the threshold, and the left side wraps round. So the gap's ends are its least and its most.
+    room_right, n_left = np.uint8(255 - threshold), np.uint64(0)
     for i in range(len(samples)):
-        value: Any = np.int64(tile[np.uint64(i * LANES)])
-        goes_right = int(value > threshold)
-        spill[np.uint64(n_right)] = samples[i]
-        samples[np.uint64(n_left)] = samples[i]
-        n_right += goes_right
-        n_left += 1 - goes_right
-        left_top = max(left_top, value - 256 * goes_right)
-        right_bottom = min(right_bottom, value + 256 * (1 - goes_right))
-    for i in range(n_right):
-        samples[np.uint64(n_left + i)] = spill[i]
-    return n_left, (left_top + right_bottom - 1) // 2
+        past[i] = values[np.uint64(samples[i]["offset"])] + room_right
+        n_left += np.uint64(past[i] >= room_right)
+    left, right, nearest, furthest = np.uint64(0), n_left, 255, 0
+    for i in range(len(samples)):
+        distance: Any = np.int64(past[i])
+        goes_right = np.uint64(distance < room_right)
+        parted[left + (right - left) * goes_right] = samples[i]
+        left, right = left + (goes_right ^ np.uint64(1)), right + goes_right
+        nearest, furthest = min(nearest, distance), max(furthest, distance)
+    return int(np.int64(n_left)), threshold + (nearest + furthest - 255) // 2
 
 
 @inlined
@@ -134,7 +136,7 @@ def _write_mix(node: Node, runs: np.ndarray, mix: np.ndarray) -> None:
 def _grow_draft(table: Table, n_samples: int, rules: Rules, plot: Plot, scratch: Scratch) -> None:
     nodes, mixes, waiting = plot.draft_nodes, plot.draft_mixes, plot.order
     spans, n_origins = plot.spans, len(table.columns) // LANES if rules.packed else 1
-    is_regression = len(scratch.tally.runs) == 0
+    is_regression, half = len(scratch.tally.runs) == 0, len(plot.samples) // 2
     spans[0]["start"], spans[0]["stop"], spans[0]["depth"] = 0, n_samples, 0
     spans[0]["origin"] = LANES * random_below(scratch.random_state, n_origins)
     n_met, n_waiting, n_nodes, n_mixes, n_prefetched, impurity_unit = 0, 0, 1, 0, 0, 0.0
@@ -180,12 +182,14 @@ def _grow_draft(table: Table, n_samples: int, rules: Rules, plot: Plot, scratch:
             n_mixes += 1
             continue
         plot.impurity_falls[column] += int(impurity * impurity_unit)
-        n_left, mid_gap = _partition(samples, scratch.tile, threshold, plot.spill)
+        start = span["start"] + (-half if span["start"] >= half else half)
+        values = table.values[table.columns[column] :]
+        n_left, mid_gap = _partition(samples, values, threshold, scratch.tile, plot.samples[start:])
         entry["feature"], entry["jump"] = column, n_nodes - index
         entry["threshold"] = (mid_gap if rules.kind == RANDOM else threshold) + 0.5
         left, right = spans[n_nodes], spans[n_nodes + 1]
-        left["start"], right["stop"] = span["start"], span["stop"]
-        left["stop"] = right["start"] = span["start"] + n_left
+        left["start"], right["stop"] = start, start + len(samples)
+        left["stop"] = right["start"] = start + n_left
         for child in left, right:
             child["depth"], child["parent_column"] = span["depth"] + 1, column
             child["origin"] = LANES * random_below(scratch.random_state, n_origins)

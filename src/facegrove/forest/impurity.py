@@ -1,7 +1,7 @@
 """How mixed a node's targets are, and how much each threshold would unmix them: Gini impurity or variance.
 
 A node's samples are sorted by target. So a class's weight left of every threshold is a running sum in registers,
-with no histogram and no sort, and a regression needs two such sums.
+with no sort, and a regression needs two such sums.
 """
 
 from typing import Any, NamedTuple
@@ -15,9 +15,17 @@ from facegrove.forest.vectors import full_like, load, store, where
 LANES = 16
 THRESHOLDS = 8
 CANDIDATES = LANES * THRESHOLDS
+NO_SPLIT = np.float32(-1)
 
 SAMPLE = np.dtype([("offset", np.int64), ("weight", np.float32), ("target", np.float32)], align=True)
 _RUN = np.dtype([("stop", np.int64), ("weight", np.float64)], align=True)
+
+
+class Node(NamedTuple):
+    samples: np.ndarray
+    n_runs: int
+    """How many classes it holds; none in a regression."""
+    weight: float
 
 
 class Tally(NamedTuple):
@@ -74,12 +82,37 @@ def tally_values(samples: np.ndarray, residuals: np.ndarray) -> tuple[float, flo
 
 
 @inlined
-def gains_at(thresholds: Any, tile: np.ndarray, samples: np.ndarray, n_runs: int, total: float, tally: Tally) -> Any:
-    """The fall in impurity at each threshold, for the feature values in the tile. A regression has no runs."""
-    zeros = left = squares = full_like(thresholds, 0)
-    if n_runs:
-        runs, start = tally.runs, np.uint64(0)
-        for run in range(n_runs):
+def _per_balance(squares: Any, left: Any, total: float) -> Any:
+    balance = left * (total - left)
+    return where(full_like(left, 0) < balance, squares / balance, 0)
+
+
+@inlined
+def class_gains(left: Any, total: float, by_class: np.ndarray, stride: int, runs: np.ndarray) -> Any:
+    """The fall in Gini impurity at each threshold, from the weight left of it: in all, and in each class."""
+    squares = full_like(left, 0)
+    # Squaring each class's surplus, not its weight, keeps a rare class's gain above float32's rounding.
+    for run in range(len(runs)):
+        surplus = load(by_class, run * stride, left) - left * (runs[run]["weight"] / total)
+        squares += surplus * surplus
+    return _per_balance(squares, left, total)
+
+
+@inlined
+def value_gains(left: Any, total: float, left_residuals: Any, all_residuals: float) -> Any:
+    """The fall in variance. Sum the totals as the left sums are, so that rounding cancels where the right is small."""
+    surplus = left_residuals - left * (all_residuals / total)
+    return _per_balance(surplus * surplus, left, total)
+
+
+@inlined
+def gains_at(thresholds: Any, tile: np.ndarray, node: Node, tally: Tally) -> Any:
+    """The fall in impurity at each threshold, for the feature values in the tile."""
+    samples = node.samples
+    zeros = left = full_like(thresholds, 0)
+    if node.n_runs:
+        runs, start = tally.runs[: node.n_runs], np.uint64(0)
+        for run in range(node.n_runs):
             class_left, stop = zeros, np.uint64(runs[run]["stop"])
             for i in range(start, stop):
                 goes_left = load(tile, np.int64(i) * LANES, LANES) <= thresholds
@@ -87,21 +120,12 @@ def gains_at(thresholds: Any, tile: np.ndarray, samples: np.ndarray, n_runs: int
             store(tally.left_by_class, run * CANDIDATES, class_left)
             left += class_left
             start = stop
-        # Squaring each class's surplus, not its weight, keeps a rare class's gain above float32's rounding.
-        for run in range(n_runs):
-            surplus = load(tally.left_by_class, run * CANDIDATES, thresholds) - left * (runs[run]["weight"] / total)
-            squares += surplus * surplus
-        right = total - left
-    else:
-        # The totals are summed as the left sums are, so that their rounding cancels where the right side is small.
-        surplus, all_residuals, all_weight = zeros, np.float32(0), np.float32(0)
-        for i in range(len(samples)):
-            goes_left = load(tile, i * LANES, LANES) <= thresholds
-            weight, residual = samples[i]["weight"], tally.residuals[i]
-            left, surplus = where(goes_left, left + weight, left), where(goes_left, surplus + residual, surplus)
-            all_weight += weight
-            all_residuals += residual
-        surplus = surplus - left * (all_residuals / all_weight)
-        squares, right = surplus * surplus, all_weight - left
-    balance = left * right
-    return where(zeros < balance, squares / balance, 0)
+        return class_gains(left, node.weight, tally.left_by_class, np.int64(CANDIDATES), runs)
+    surplus, all_residuals, all_weight = zeros, np.float32(0), np.float32(0)
+    for i in range(len(samples)):
+        goes_left = load(tile, i * LANES, LANES) <= thresholds
+        weight, residual = samples[i]["weight"], tally.residuals[i]
+        left, surplus = where(goes_left, left + weight, left), where(goes_left, surplus + residual, surplus)
+        all_weight += weight
+        all_residuals += residual
+    return value_gains(left, np.float64(all_weight), surplus, all_residuals)

@@ -19,7 +19,8 @@ def encode_targets(
 ) -> tuple[np.ndarray, Targets]:
     """The sorted classes, and each row's label, weight and group. Without `groups`, each row is its own."""
     check_classification_targets(y)
-    classes, labels = np.unique(y, return_inverse=True)
+    classes = np.unique(y)
+    labels = np.searchsorted(classes, y)  # Several times quicker than `return_inverse`, which sorts all the rows.
     return classes, Targets(labels, len(classes), _weights(y, sample_weight, class_weight), _group_ids(y, groups))
 
 

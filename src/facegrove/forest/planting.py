@@ -8,7 +8,8 @@ import numpy as np
 from facegrove.forest.growing import Population, grow_trees, make_plot
 from facegrove.forest.impurity import LANES
 from facegrove.forest.packing import pack
-from facegrove.forest.splitting import COMPLETELY_RANDOM, EXTRA, RANDOM, Rules, make_scratch
+from facegrove.forest.rules import COMPLETELY_RANDOM, EXTRA, RANDOM, Rules
+from facegrove.forest.splitting import make_scratch
 from facegrove.forest.table import Table
 from facegrove.forest.trees import Trees
 from facegrove.forest.walking import Bags
@@ -67,7 +68,7 @@ def plant(
         plot = make_plot(
             len(seeds[batch]), n_samples, n_groups, len(features), targets.n_classes, rules.min_samples_leaf
         )
-        scratch = make_scratch(n_samples, len(table.columns), targets.n_classes)
+        scratch = make_scratch(table, n_samples, targets.n_classes)
         grow_trees(table, population, rules, seeds[batch], plot, scratch, in_bag[batch])
         nodes = plot.nodes[: plot.node_counts.sum()].copy()
         nodes["feature"] = features[nodes["feature"]] * (nodes["jump"] > 0)

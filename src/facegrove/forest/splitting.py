@@ -2,6 +2,7 @@
 
 A sweep scores 16 features at 8 thresholds each in one pass over the node's samples.
 The winning feature is then swept again at 128 thresholds, to place the split exactly.
+Where histograms are quicker, they take the place of both sweeps.
 """
 
 from typing import Any, NamedTuple
@@ -9,30 +10,17 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from facegrove.forest.compiling import inlined, spliced
-from facegrove.forest.impurity import CANDIDATES, LANES, THRESHOLDS, Tally, gains_at, make_tally
+from facegrove.forest.histograms import best_in_histograms, histograms_are_quicker, make_histograms
+from facegrove.forest.impurity import CANDIDATES, LANES, NO_SPLIT, THRESHOLDS, Node, Tally, gains_at, make_tally
 from facegrove.forest.randomness import random_below
-from facegrove.forest.table import Table, aligned_empty
+from facegrove.forest.rules import COMPLETELY_RANDOM, RANDOM, Rules
+from facegrove.forest.table import LOOK_AHEAD, Table, aligned_empty
 from facegrove.forest.vectors import argmax, full_like, load, prefetch, store, where
-
-RANDOM, EXTRA, COMPLETELY_RANDOM = range(3)
-NO_SPLIT = np.float32(-1)
-# Rows are fetched this many samples ahead, even past a node's end: the samples there are mostly the next node's.
-LOOK_AHEAD = 24
 
 _COUNTING = np.arange(CANDIDATES, dtype=np.float32)
 # Numba would compile `random_below` again for each plain constant.
 _N_SALTS, _N_FRACTIONS = np.int64(CANDIDATES), np.int64(1024)
 _FRACTIONS = ((np.random.RandomState(0).permutation(_N_FRACTIONS + LANES) + 0.5) / (_N_FRACTIONS + LANES)).astype("f4")
-
-
-class Rules(NamedTuple):
-    kind: int
-    max_features: int
-    min_samples_leaf: int
-    min_weight_leaf: float
-    max_depth: int
-    packed: bool
-    """Whether adjacent columns are adjacent in memory and already a random subset."""
 
 
 class Scratch(NamedTuple):
@@ -42,23 +30,18 @@ class Scratch(NamedTuple):
     tile: np.ndarray
     thresholds: np.ndarray
     tally: Tally
+    histograms: np.ndarray | None
 
 
-class Node(NamedTuple):
-    samples: np.ndarray
-    n_runs: int
-    """How many classes it holds; none in a regression."""
-    weight: float
-
-
-def make_scratch(n_samples: int, n_columns: int, n_classes: int) -> Scratch:
+def make_scratch(table: Table, n_samples: int, n_classes: int) -> Scratch:
     return Scratch(
         random_state=np.empty(1, np.uint64),
-        column_order=np.empty(n_columns, np.int64),
+        column_order=np.empty(len(table.columns), np.int64),
         lane_offsets=np.empty(LANES, np.int64),
         tile=aligned_empty(n_samples * LANES, np.uint8),
         thresholds=aligned_empty(CANDIDATES, np.float32),
         tally=make_tally(n_samples, n_classes),
+        histograms=make_histograms(table.n_rows, n_classes),
     )
 
 
@@ -77,19 +60,25 @@ def _leaving_enough(gains: Any, thresholds: Any, node: Node, rules: Rules, tile:
 
 
 @inlined
-def _fill_tile(table: Table, samples: np.ndarray, first: int, lanes: int, rules: Rules, scratch: Scratch) -> None:
-    """Copy the samples' values into the tile, for `lanes` columns from place `first` in the column order."""
-    order, tile = scratch.column_order, scratch.tile
-    if rules.packed:
-        offset = table.columns[first]
-        for i in range(len(samples)):
-            store(tile, i * LANES, load(table.values, samples[i]["offset"] + offset, LANES))
-        return
+def _draw_columns(table: Table, first: int, lanes: int, scratch: Scratch) -> None:
+    """Shuffle `lanes` untried columns to place `first` in the column order, and set the lanes' offsets."""
+    order = scratch.column_order
     for lane in range(lanes):
         place = first + lane
         other = place + random_below(scratch.random_state, len(order) - place)
         order[place], order[other] = order[other], order[place]
         scratch.lane_offsets[lane] = table.columns[order[place]]
+
+
+@inlined
+def _fill_tile(table: Table, samples: np.ndarray, first: int, lanes: int, rules: Rules, scratch: Scratch) -> None:
+    """Copy the samples' values into the tile, for `lanes` columns from place `first` in the column order."""
+    tile = scratch.tile
+    if rules.packed:
+        offset = table.columns[first]
+        for i in range(len(samples)):
+            store(tile, i * LANES, load(table.values, samples[i]["offset"] + offset, LANES))
+        return
     for i in range(len(samples)):
         offset, coming = samples[i]["offset"], samples[i + LOOK_AHEAD]["offset"]
         for lane in range(lanes):
@@ -112,7 +101,7 @@ def _best_of(thresholds: Any, usable: Any, node: Node, rules: Rules, scratch: Sc
     if rules.kind == COMPLETELY_RANDOM:
         gains = full_like(thresholds, 0)
     else:
-        gains = gains_at(thresholds, scratch.tile, node.samples, node.n_runs, node.weight, scratch.tally)
+        gains = gains_at(thresholds, scratch.tile, node, scratch.tally)
     gains = _leaving_enough(gains, thresholds, node, rules, scratch.tile)
     candidate, gain = argmax(where(usable, gains, NO_SPLIT), random_below(scratch.random_state, _N_SALTS))
     store(scratch.thresholds, 0, thresholds)
@@ -142,7 +131,7 @@ def _best_in_tile(node: Node, lanes: int, rules: Rules, scratch: Scratch) -> tup
 
 
 @spliced
-def _screen(table: Table, node: Node, origin: int, rules: Rules, scratch: Scratch) -> tuple[int, int]:
+def _screen(table: Table, node: Node, origin: int, exactly: bool, rules: Rules, scratch: Scratch) -> tuple[int, int]:
     """The best of `max_features` random columns and a threshold. Tries on until one splits; -1 if none does."""
     n_columns = len(table.columns)
     best_gain, column, threshold = NO_SPLIT / 2, -1, 0
@@ -153,8 +142,15 @@ def _screen(table: Table, node: Node, origin: int, rules: Rules, scratch: Scratc
         lanes = min(LANES, (rules.max_features if n_tried < rules.max_features else n_columns) - n_tried)
         if rules.packed and column < 0:
             lanes = LANES  # Packed columns come in whole loads: any left out now would never be tried.
-        _fill_tile(table, node.samples, first, lanes, rules, scratch)
-        lane, candidate, gain = _best_in_tile(node, lanes, rules, scratch)
+        if not rules.packed:
+            _draw_columns(table, first, lanes, scratch)
+        if exactly:
+            offsets, salt = scratch.lane_offsets[:lanes], random_below(scratch.random_state, _N_SALTS)
+            best = best_in_histograms(table, node, offsets, rules, scratch.tally, scratch.histograms, salt)
+        else:
+            _fill_tile(table, node.samples, first, lanes, rules, scratch)
+            best = _best_in_tile(node, lanes, rules, scratch)
+        lane, candidate, gain = best
         if gain > best_gain:
             best_gain, column, threshold = gain, scratch.column_order[first + lane], candidate
         n_tried += lanes
@@ -177,27 +173,25 @@ def _part_pair(table: Table, samples: np.ndarray, origin: int, rules: Rules, scr
     column = origin + random_below(scratch.random_state, LANES if rules.packed else len(table.columns))
     first: Any = np.int64(table.values[samples[0]["offset"] + table.columns[column]])
     second: Any = np.int64(table.values[samples[1]["offset"] + table.columns[column]])
-    scratch.tile[0], scratch.tile[LANES] = first, second
     threshold = min(first, second) + random_below(scratch.random_state, abs(first - second))
     return column if first != second else -1, threshold
 
 
-@inlined
+@spliced
 def find_split(table: Table, node: Node, origin: int, rules: Rules, scratch: Scratch) -> tuple[int, int]:
     """The column (or -1) and threshold that split a node of two or more targets.
 
-    Leaves the column's values in the first lane of the tile. A packed table is read from column `origin` on.
+    A packed table is read from column `origin` on.
     """
     if len(node.samples) == 2 and rules.min_weight_leaf == 0:
         column, threshold = _part_pair(table, node.samples, origin, rules, scratch)
         if column >= 0:
             return column, threshold
-    column, threshold = _screen(table, node, origin, rules, scratch)
-    if column < 0:
-        return -1, 0
+    exactly = histograms_are_quicker(node, rules, scratch.histograms)
+    column, threshold = _screen(table, node, origin, exactly, rules, scratch)
+    if column < 0 or exactly or rules.kind != RANDOM or len(node.samples) <= THRESHOLDS:
+        return column, threshold
     samples, offset, any_lanes = node.samples, table.columns[column], load(_COUNTING, 0, LANES)
     for i in range(len(samples)):
         store(scratch.tile, i * LANES, full_like(any_lanes, table.values[np.uint64(samples[i]["offset"] + offset)]))
-    if rules.kind == RANDOM and len(samples) > THRESHOLDS:
-        threshold = _refine(node, threshold, rules, scratch)
-    return column, threshold
+    return column, _refine(node, threshold, rules, scratch)

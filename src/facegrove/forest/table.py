@@ -5,6 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 CACHE_LINE = 64
+# Rows are fetched this many samples ahead, even past a node's end: the samples there are mostly the next node's.
+LOOK_AHEAD = 24
 
 
 class Table(NamedTuple):

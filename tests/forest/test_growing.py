@@ -5,9 +5,19 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from facegrove import ForestClassifier, ForestRegressor
+from facegrove.forest import histograms
 
 KINDS = ["random", "extra", "completely_random"]
 seeded = settings(max_examples=40, deadline=None, derandomize=True, database=None)
+
+
+@pytest.fixture(
+    autouse=True, scope="module", params=[histograms.LEAST_ROWS, 0], ids=["as usual", "all with histograms"]
+)
+def least_rows(request):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(histograms, "LEAST_ROWS", request.param)
+        yield
 
 
 @seeded
@@ -32,6 +42,33 @@ def test_small_nodes_get_the_best_split_of_all_their_features(seed, n, n_feature
     root = ForestClassifier(1, bootstrap=False, max_features=None, random_state=seed).fit(X, y, weights).trees_.nodes[0]
     best = max(reference.best_gain(column, y, weights) for column in X.T)
     assert reference.gain(X[:, root["feature"]], y, weights, root["threshold"]) == pytest.approx(best, rel=1e-3)
+
+
+@pytest.mark.parametrize("n_features", [33, 47, 100])
+def test_no_feature_is_passed_over_when_all_are_asked_for(n_features):
+    noise, y = np.random.default_rng(0).integers(0, 256, (60, n_features), np.uint8), np.arange(60) % 2
+    for telling in range(n_features):
+        X = noise.copy()
+        X[:, telling] = y
+        forest = ForestClassifier(10, max_features=None, bootstrap=False, random_state=0).fit(X, y)
+        assert forest.feature_importances_[telling] == 1
+
+
+@pytest.mark.parametrize("n", [2, 6, 20, 500])
+@pytest.mark.parametrize(("low", "high"), [(0, 1), (0, 255), (254, 255), (15, 16), (10, 21), (127, 130)])
+def test_a_split_lies_in_the_middle_of_its_gap(n, low, high):
+    y = np.arange(n) % 2
+    X = np.where(y, high, low).astype(np.uint8)[:, None]
+    nodes = ForestClassifier(1, bootstrap=False, random_state=0).fit(X, y).trees_.nodes
+    assert len(nodes) == 3 and nodes[0]["threshold"] == pytest.approx((low + high) / 2, abs=0.5)
+
+
+@pytest.mark.parametrize("Forest", [ForestClassifier, ForestRegressor])
+def test_weights_of_any_size_leave_no_side_empty(Forest):
+    rng = np.random.default_rng(0)
+    X, y = rng.integers(0, 256, (2000, 3), np.uint8), rng.integers(0, 3, 2000)
+    nodes = Forest(1, bootstrap=False, random_state=0).fit(X, y, 10 ** rng.uniform(-30, 0, 2000)).trees_.nodes
+    assert len(nodes) > 100 and all(len(rows) for rows in reference.rows_by_node(nodes, X))
 
 
 @pytest.mark.filterwarnings("ignore:The number of unique classes")

@@ -49,6 +49,8 @@ def plant(
     packed = max_features >= 2 * LANES and len(table.patches) == 1
     if packed:
         table, features = pack(table, rng, n_jobs)
+        if max_features == n_features:
+            max_features = len(features)  # Some are repeated to fill the last load, and must not stand in for others.
     offset, scale = (0.0, None) if targets.n_classes else _units(targets)
     population = _population((targets.labels - offset) / (scale or 1), targets, design, len(table.patches))
     n_samples = table.n_rows * population.patches_per_row

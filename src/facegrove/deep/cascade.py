@@ -12,9 +12,10 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from facegrove.deep.folds import assign_folds
 from facegrove.deep.importances import trace_importances
-from facegrove.deep.inputs import finite_rows, validation_targets, voting_columns
+from facegrove.deep.inputs import Validation, finite_rows, validation_set, voting_columns
 from facegrove.deep.layer import Layer, Lesson, Outputs, fit_layer
 from facegrove.deep.learners import fit_learner, seeded
+from facegrove.deep.rehearsal import Rehearsal, could_recover_labels, rehearse
 from facegrove.forest.inputs import FEATURE_CHECKS, check_choice, check_leaves_groups_out, generator_from
 from facegrove.forest.planting import Targets
 from facegrove.parallel import single_threaded_blas
@@ -37,7 +38,6 @@ class Cascade(BaseEstimator):
     n_jobs: int | None
     random_state: Any
 
-    @single_threaded_blas
     def fit(
         self,
         X: Any,
@@ -52,16 +52,37 @@ class Cascade(BaseEstimator):
     ) -> Self:
         """Rows with the same value in `groups` stay together in every fold and bag.
 
-        Given `X_val` and `y_val`, layers are scored on them, and not on held-out training rows. `n_votes` says how many
-        of the last columns are held-out class vectors already, as a forest scanner's are. Where such votes lie among
-        other columns, `votes_for` gives each column's class as its place in `classes_`, or -1.
+        Given `X_val` and `y_val`, layers are scored on them, and not on held-out training rows. Without them, learners
+        that are not ours are scored in a rehearsal on four fifths of the groups.
+
+        `n_votes` says how many of the last columns are held-out class vectors already, as a forest scanner's are. Where
+        such votes lie among other columns, `votes_for` gives each column's class as its place in `classes_`, or -1.
         """
         X, y = validate_data(self, X, y, **FEATURE_CHECKS)
-        self._check_settings()
-        learners, turns = [self._learner(learner) for learner in self.learners], self._columns_in_turn()
+        judge: Validation | Rehearsal | None = validation_set(X_val, y_val)
+        if judge is None and could_recover_labels(self.checked_learners()) and self.max_layers > 1:
+            judge = rehearse(self, X, y, sample_weight, groups, n_votes=n_votes, votes_for=votes_for)
+        return self.grow(X, y, sample_weight, groups, judge, n_votes=n_votes, votes_for=votes_for)
+
+    @single_threaded_blas
+    def grow(
+        self,
+        X: np.ndarray,
+        y: np.ndarray,
+        sample_weight: Any,
+        groups: Any,
+        judge: Validation | Rehearsal | None,
+        *,
+        n_votes: int = 0,
+        votes_for: Any = None,
+    ) -> Self:
+        """Fit to checked rows. With no `judge`, the layers are scored on held-out training rows."""
+        self.n_features_in_: int = X.shape[1]
+        learners, turns = self.checked_learners(), self._columns_in_turn()
         predictor = None if self.predictor is None else self._learner(self.predictor)
-        y_val = validation_targets(X_val, y_val)
-        X_val = None if y_val is None else finite_rows(self, X_val)
+        if isinstance(judge, Validation):
+            judge = judge._replace(X=finite_rows(self, judge.X))
+        rehearsed, depth = judge if isinstance(judge, Rehearsal) else (None, self.max_layers)
         targets = self._encode(y, sample_weight, groups)
         check_leaves_groups_out(targets)
         votes_for = voting_columns(X.shape[1], targets.n_classes, n_votes, votes_for)
@@ -73,18 +94,20 @@ class Cascade(BaseEstimator):
         outputs: Outputs = []
         val_outputs: Outputs = []
         best = 0
-        while len(layers) < self.max_layers and len(layers) <= best + self.patience:
+        while len(layers) < depth and len(layers) <= best + self.patience:
             columns = next(turns)
             inputs = self._inputs(X, columns, outputs)
             lesson = Lesson(inputs, _joined_votes(votes_for, columns, outputs), targets, folds, by_tree)
             copies, outputs = fit_layer(learners, lesson, self.out_of_bag, rng, self.n_jobs)
             layer = Layer(copies, targets.n_classes, columns, by_tree)
             held_out = self._calibrate(layer, outputs, lesson)
-            if y_val is None:
-                scores.append(self._score(held_out, y, targets.weights))
+            if isinstance(judge, Validation):
+                val_outputs = layer.outputs(self._inputs(judge.X, columns, val_outputs), self.n_jobs)
+                scores.append(self._score(layer.combined(val_outputs), judge.y, judge.weights))
             else:
-                val_outputs = layer.outputs(self._inputs(X_val, columns, val_outputs), self.n_jobs)
-                scores.append(self._score(layer.combined(val_outputs), y_val, None))
+                scores.append(
+                    self._score(held_out, y, targets.weights) if rehearsed is None else rehearsed[len(layers)]
+                )
             if not layers or scores[-1] > scores[best] + self.tol:
                 best, best_outputs = len(layers), outputs
             layers.append(layer)
@@ -92,7 +115,8 @@ class Cascade(BaseEstimator):
         if predictor is not None:
             layers.append(self._fit_predictor(seeded(predictor, rng), X, votes_for, best_outputs, targets))
         layers[-1].drop_silent_learners()
-        self.layers_, self.layer_scores_, self.n_layers_ = layers, np.array(scores), len(layers)
+        self.layers_, self.n_layers_ = layers, len(layers)
+        self.layer_scores_ = np.array(scores) if rehearsed is None else rehearsed
         return self
 
     @property
@@ -121,7 +145,8 @@ class Cascade(BaseEstimator):
         fit_learner(predictor, inputs, _joined_votes(votes_for, columns, outputs), targets, slice(None))
         return Layer([[predictor]], targets.n_classes, columns)
 
-    def _check_settings(self) -> None:
+    def checked_learners(self) -> list[Any]:
+        """A layer's learners as estimators, once the settings are known to be valid."""
         check_scalar(self.cv, "cv", Integral, min_val=2)
         check_scalar(self.max_layers, "max_layers", Integral, min_val=1)
         check_scalar(self.patience, "patience", Integral, min_val=1)
@@ -129,6 +154,7 @@ class Cascade(BaseEstimator):
         check_choice("passes_on", self.passes_on, ("learners", "trees"))
         if not isinstance(self.learners, list | tuple) or not self.learners:
             raise ValueError(f"learners must list at least one learner, not {self.learners!r}.")
+        return [self._learner(learner) for learner in self.learners]
 
     def _learner(self, choice: Any) -> Any:
         named, kind = self._named_learners(), get_tags(self).estimator_type

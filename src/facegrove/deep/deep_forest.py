@@ -9,9 +9,10 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from facegrove.deep.classifier import CascadeForestClassifier
 from facegrove.deep.importances import as_shares
-from facegrove.deep.inputs import items_to_scan, validation_targets
+from facegrove.deep.inputs import Validation, items_to_scan, validation_set
 from facegrove.deep.layer import joined
 from facegrove.deep.learners import seeded
+from facegrove.deep.rehearsal import Rehearsal, could_recover_labels, rehearse
 from facegrove.deep.scanner import MultiGrainedScanner
 from facegrove.forest.estimator import ProbabilisticClassifier
 from facegrove.forest.inputs import FEATURE_CHECKS, generator_from
@@ -55,18 +56,28 @@ class DeepForestClassifier(ProbabilisticClassifier):
         Given `X_val` and `y_val`, the cascade's layers are scored on them.
         """
         X, y = validate_data(self, X, y, allow_nd=True, **FEATURE_CHECKS)
+        judge: Validation | Rehearsal | None = validation_set(X_val, y_val)
+        # The scanner rehearses too: its held-out vectors carry the labels as a layer's do.
+        if judge is None and could_recover_labels((self.cascade or CascadeForestClassifier()).checked_learners()):
+            judge = rehearse(self, X, y, sample_weight, groups)
+        return self.grow(X, y, sample_weight, groups, judge)
+
+    def grow(
+        self, X: np.ndarray, y: np.ndarray, sample_weight: Any, groups: Any, judge: Validation | Rehearsal | None
+    ) -> Self:
+        """As the cascade's `grow`."""
         self.input_shape_ = X.shape[1:]
-        y_val = validation_targets(X_val, y_val)
         rng = generator_from(self.random_state)
         self.scanner_ = seeded(self.scanner or MultiGrainedScanner(), rng).set_params(n_jobs=self.n_jobs)
         self.cascade_ = seeded(self.cascade or CascadeForestClassifier(), rng).set_params(n_jobs=self.n_jobs)
         features = self._joined(X, self.scanner_.fit_transform(X, y, sample_weight, groups))
         if self.take_turns:
             self.cascade_.turns = self._turns()
-        val_features = None if y_val is None else self._features(X_val)
+        if isinstance(judge, Validation):
+            judge = judge._replace(X=self._features(judge.X))
         # A held-out score is a little low for the image's own class, which a linear learner could turn into its label.
         votes_for = np.r_[np.full(self._n_joined(), -1), self.scanner_.votes_for(len(X))]
-        self.cascade_.fit(features, y, sample_weight, groups, X_val=val_features, y_val=y_val, votes_for=votes_for)
+        self.cascade_.grow(features, y, sample_weight, groups, judge, votes_for=votes_for)
         self.classes_ = self.cascade_.classes_
         return self
 

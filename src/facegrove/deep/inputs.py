@@ -1,13 +1,19 @@
 """Checking the rows to predict, the validation set and which columns are votes."""
 
 from numbers import Integral
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from sklearn.utils import check_consistent_length, check_scalar, column_or_1d
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from facegrove.forest.inputs import FEATURE_CHECKS, rows_to_predict
+
+
+class Validation(NamedTuple):
+    X: Any
+    y: np.ndarray
+    weights: np.ndarray | None = None
 
 
 def finite_rows(estimator: Any, X: Any) -> np.ndarray:
@@ -42,10 +48,10 @@ def voting_columns(n_features: int, n_classes: int, n_votes: int, votes_for: Any
     return votes_for
 
 
-def validation_targets(X_val: Any, y_val: Any) -> np.ndarray | None:
+def validation_set(X_val: Any, y_val: Any) -> Validation | None:
     if (X_val is None) != (y_val is None):
         raise ValueError("A validation set needs both X_val and y_val.")
     if y_val is None:
         return None
     check_consistent_length(X_val, y_val)
-    return column_or_1d(y_val)
+    return Validation(X_val, column_or_1d(y_val))

@@ -1,0 +1,72 @@
+from typing import ClassVar
+
+import numpy as np
+import pytest
+from sklearn.dummy import DummyClassifier
+from sklearn.linear_model import LogisticRegression, Ridge
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+
+from facegrove import CascadeForestClassifier, CascadeForestRegressor, DeepForestClassifier, MultiGrainedScanner
+
+X = np.random.default_rng(0).normal(size=(1000, 100))
+noise = np.random.default_rng(1).integers(0, 2, 1000)
+LINEAR = make_pipeline(StandardScaler(), LogisticRegression(max_iter=500))
+
+
+class Witness(DummyClassifier):
+    seen: ClassVar[list] = []
+
+    def fit(self, X, y, sample_weight=None, groups=None):
+        self.seen.append(set(X[:, 0]))
+        return super().fit(X, y, sample_weight)
+
+
+def test_a_foreign_linear_classifier_scores_at_chance_on_noise():
+    cascade = CascadeForestClassifier([LINEAR], max_layers=3, random_state=0).fit(X, noise)
+    assert len(cascade.layer_scores_) == 3 and cascade.layer_scores_.max() < 0.6
+
+
+def test_a_foreign_linear_regressor_explains_nothing_of_noise():
+    cascade = CascadeForestRegressor([Ridge()], max_layers=3, random_state=0).fit(X, noise)
+    assert len(cascade.layer_scores_) == 3 and cascade.layer_scores_.max() < 0.05
+
+
+def test_a_foreign_linear_classifier_cannot_score_on_the_labels_in_a_scan():
+    scanner = MultiGrainedScanner((4, 7, 10), stride=1, kinds=("linear",))
+    forest = DeepForestClassifier(scanner, CascadeForestClassifier([LINEAR], max_layers=1), random_state=0)
+    assert forest.fit(X.reshape(-1, 10, 10), noise).layer_scores_.max() < 0.6
+
+
+def test_whole_groups_are_held_back_and_then_learned_from(monkeypatch):
+    monkeypatch.setattr(Witness, "seen", [])
+    groups = np.arange(1000) % 50
+    cascade = CascadeForestClassifier([Witness()], cv=2, max_layers=2, random_state=0)
+    cascade.fit(groups[:, None], noise, groups=groups)
+    rehearsed, final = set().union(*Witness.seen[:4]), set().union(*Witness.seen[4:])
+    assert (len(rehearsed), len(final), len(cascade.layer_scores_), cascade.n_layers_) == (40, 50, 2, 1)
+
+
+@pytest.mark.parametrize("predictor", [None, "logistic"])
+def test_the_best_depth_of_the_rehearsal_is_grown(predictor):
+    y = X[:, 0] > 0
+    cascade = CascadeForestClassifier([LINEAR], turns=[[1], [0]], tol=0.1, predictor=predictor, random_state=0)
+    assert cascade.fit(X, y).score(X, y) > 0.95
+    assert (len(cascade.layer_scores_), cascade.n_layers_) == (4, 2 + (predictor is not None))
+
+
+def test_rows_of_no_weight_do_not_count_in_the_scores():
+    y = (X[:, 0] > 0) ^ (noise == 0)
+    cascade = CascadeForestClassifier([LINEAR], max_layers=2, random_state=0).fit(X[:, :1], y, sample_weight=noise)
+    assert cascade.layer_scores_.min() > 0.95
+
+
+def test_rare_classes_are_not_held_back():
+    y = np.r_[np.zeros(98, int), 1, 1]
+    cascade = CascadeForestClassifier(["extra", LINEAR], max_layers=2, random_state=0).fit(X[:100], y)
+    assert cascade.predict_proba(X).shape == (1000, 2)
+
+
+def test_with_too_few_groups_to_hold_any_back_one_layer_is_grown():
+    cascade = CascadeForestClassifier([LINEAR], random_state=0).fit(X, noise, groups=np.arange(1000) % 2)
+    assert cascade.n_layers_ == len(cascade.layer_scores_) == 1

@@ -70,3 +70,42 @@ def test_rare_classes_are_not_held_back():
 def test_with_too_few_groups_to_hold_any_back_one_layer_is_grown():
     cascade = CascadeForestClassifier([LINEAR], random_state=0).fit(X, noise, groups=np.arange(1000) % 2)
     assert cascade.n_layers_ == len(cascade.layer_scores_) == 1
+
+
+def alike_rows(kind, n):
+    rng = np.random.default_rng(2)
+    return {
+        "categories": rng.integers(0, 4, (n, 3)),
+        "one column": rng.normal(size=(n, 1)),
+        "one-hot": np.c_[np.eye(50)[rng.integers(0, 50, n)], rng.normal(size=n)],
+    }[kind]
+
+
+@pytest.mark.parametrize("kind", ["categories", "one column", "one-hot"])
+@pytest.mark.parametrize(("Cascade", "chance"), [(CascadeForestClassifier, 0.58), (CascadeForestRegressor, 0.05)])
+def test_forests_score_at_chance_on_noise_where_rows_are_alike(kind, Cascade, chance):
+    cascade = Cascade(n_estimators=100, max_layers=3, random_state=0).fit(alike_rows(kind, 1000), noise)
+    assert cascade.layer_scores_.max() < chance
+
+
+def test_the_score_of_a_table_of_categories_is_what_new_rows_get():
+    rows = alike_rows("categories", 6000)
+    y = rows[:, 0] - rows[:, 1] + np.random.default_rng(3).normal(0, 3, 6000) > 0
+    cascade = CascadeForestClassifier(n_estimators=100, random_state=0).fit(rows[:2000], y[:2000])
+    assert cascade.layer_scores_.max() == pytest.approx(cascade.score(rows[2000:], y[2000:]), abs=0.06)
+
+
+def test_sequences_of_symbols_score_at_chance_on_noise():
+    forest = DeepForestClassifier(cascade=CascadeForestClassifier(n_estimators=100, max_layers=3), random_state=0)
+    assert forest.fit(np.random.default_rng(2).integers(0, 2, (1000, 6)), noise).layer_scores_.max() < 0.58
+
+
+def test_a_real_gain_survives_its_rehearsal():
+    cascade = CascadeForestClassifier(n_estimators=20, turns=[[1], [0]], tol=0.1, random_state=0).fit(X, X[:, 0] > 0)
+    assert cascade.n_layers_ == 2 and cascade.layer_scores_[1] > 0.95
+
+
+def test_layers_that_gain_no_more_than_chance_are_not_rehearsed(monkeypatch):
+    monkeypatch.setattr("facegrove.deep.cascade.rehearse", lambda *_, **__: pytest.fail("rehearsed"))
+    cascade = CascadeForestClassifier(n_estimators=100, random_state=0).fit(X[:, :5], X[:, 0] > 0)
+    assert cascade.layer_scores_.min() > 0.95

@@ -1,9 +1,10 @@
 """The cascade: layers of learners, each reading the input and the outputs of the layer before."""
 
-from collections.abc import Iterator, Sequence
-from itertools import chain, cycle, repeat
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from itertools import chain, cycle, islice, repeat
 from numbers import Integral, Real
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator
@@ -15,10 +16,17 @@ from facegrove.deep.importances import trace_importances
 from facegrove.deep.inputs import Validation, finite_rows, validation_set, voting_columns
 from facegrove.deep.layer import Layer, Lesson, Outputs, fit_layer
 from facegrove.deep.learners import fit_learner, seeded
-from facegrove.deep.rehearsal import Rehearsal, could_recover_labels, rehearse
+from facegrove.deep.rehearsal import Rehearsal, could_recover_labels, gains_beyond_chance, rehearse
 from facegrove.forest.inputs import FEATURE_CHECKS, check_choice, check_leaves_groups_out, generator_from
 from facegrove.forest.planting import Targets
 from facegrove.parallel import single_threaded_blas
+
+
+class _Grown(NamedTuple):
+    layer: Layer
+    outputs: Outputs
+    """On the training rows. They can be large, so they are kept only for a predictor."""
+    score: float
 
 
 class Cascade(BaseEstimator):
@@ -52,17 +60,19 @@ class Cascade(BaseEstimator):
     ) -> Self:
         """Rows with the same value in `groups` stay together in every fold and bag.
 
-        Given `X_val` and `y_val`, layers are scored on them, and not on held-out training rows. Without them, learners
-        that are not ours are scored in a rehearsal on four fifths of the groups.
+        Given `X_val` and `y_val`, layers are scored on them, and not on held-out training rows. Without them, a
+        rehearsal on four fifths of the groups takes the place of held-out scores that could be flattered.
 
         `n_votes` says how many of the last columns are held-out class vectors already, as a forest scanner's are. Where
         such votes lie among other columns, `votes_for` gives each column's class as its place in `classes_`, or -1.
         """
         X, y = validate_data(self, X, y, **FEATURE_CHECKS)
+        votes: dict[str, Any] = {"n_votes": n_votes, "votes_for": votes_for}
+        rehearsal = partial(rehearse, self, X, y, sample_weight, groups, **votes)
         judge: Validation | Rehearsal | None = validation_set(X_val, y_val)
         if judge is None and could_recover_labels(self.checked_learners()) and self.max_layers > 1:
-            judge = rehearse(self, X, y, sample_weight, groups, n_votes=n_votes, votes_for=votes_for)
-        return self.grow(X, y, sample_weight, groups, judge, n_votes=n_votes, votes_for=votes_for)
+            judge = rehearsal()
+        return self.grow(X, y, sample_weight, groups, judge, in_doubt=rehearsal, **votes)
 
     @single_threaded_blas
     def grow(
@@ -73,51 +83,64 @@ class Cascade(BaseEstimator):
         groups: Any,
         judge: Validation | Rehearsal | None,
         *,
+        in_doubt: Callable[[], Rehearsal] | None = None,
         n_votes: int = 0,
         votes_for: Any = None,
     ) -> Self:
-        """Fit to checked rows. With no `judge`, the layers are scored on held-out training rows."""
+        """Fit to checked rows. With no `judge`, the layers are scored on held-out training rows.
+
+        Should a later layer then gain more than chance would, `in_doubt` gives a judge after all.
+        """
         self.n_features_in_: int = X.shape[1]
-        learners, turns = self.checked_learners(), self._columns_in_turn()
+        learners = self.checked_learners()
         predictor = None if self.predictor is None else self._learner(self.predictor)
-        if isinstance(judge, Validation):
-            judge = judge._replace(X=finite_rows(self, judge.X))
-        rehearsed, depth = judge if isinstance(judge, Rehearsal) else (None, self.max_layers)
+        validation = judge._replace(X=finite_rows(self, judge.X)) if isinstance(judge, Validation) else None
         targets = self._encode(y, sample_weight, groups)
         check_leaves_groups_out(targets)
         votes_for = voting_columns(X.shape[1], targets.n_classes, n_votes, votes_for)
         rng = generator_from(self.random_state)
-        folds, by_tree = assign_folds(targets, self.cv, rng), self.passes_on == "trees"
+        growing = self._endless_layers(learners, X, y, votes_for, targets, validation, rng)
 
-        layers: list[Layer] = []
-        scores: list[float] = []
+        grown: list[_Grown] = []
+        best = 0
+        while not isinstance(judge, Rehearsal) and len(grown) < min(self.max_layers, best + self.patience + 1):
+            grown.append(next(growing))
+            if grown[-1].score > grown[best].score + self.tol:
+                best = len(grown) - 1
+            if judge is None and in_doubt and gains_beyond_chance(grown[0].score, grown[-1].score, len(X)):
+                judge = in_doubt()
+        scores, depth = judge if isinstance(judge, Rehearsal) else ([each.score for each in grown], best + 1)
+        grown = list(islice(chain(grown, growing), depth))
+        layers = [each.layer for each in grown]
+        if predictor is not None:
+            layers.append(self._fit_predictor(seeded(predictor, rng), X, votes_for, grown[-1].outputs, targets))
+        layers[-1].drop_silent_learners()
+        self.layers_, self.layer_scores_, self.n_layers_ = layers, np.array(scores or [grown[0].score]), len(layers)
+        return self
+
+    def _endless_layers(
+        self,
+        learners: list[Any],
+        X: np.ndarray,
+        y: np.ndarray,
+        votes_for: np.ndarray,
+        targets: Targets,
+        validation: Validation | None,
+        rng: np.random.Generator,
+    ) -> Iterator[_Grown]:
+        folds, by_tree = assign_folds(targets, self.cv, rng), self.passes_on == "trees"
         outputs: Outputs = []
         val_outputs: Outputs = []
-        best = 0
-        while len(layers) < depth and len(layers) <= best + self.patience:
-            columns = next(turns)
+        for columns in self._columns_in_turn():
             inputs = self._inputs(X, columns, outputs)
             lesson = Lesson(inputs, _joined_votes(votes_for, columns, outputs), targets, folds, by_tree)
             copies, outputs = fit_layer(learners, lesson, self.out_of_bag, rng, self.n_jobs)
             layer = Layer(copies, targets.n_classes, columns, by_tree)
-            held_out = self._calibrate(layer, outputs, lesson)
-            if isinstance(judge, Validation):
-                val_outputs = layer.outputs(self._inputs(judge.X, columns, val_outputs), self.n_jobs)
-                scores.append(self._score(layer.combined(val_outputs), judge.y, judge.weights))
-            else:
-                scores.append(
-                    self._score(held_out, y, targets.weights) if rehearsed is None else rehearsed[len(layers)]
-                )
-            if not layers or scores[-1] > scores[best] + self.tol:
-                best, best_outputs = len(layers), outputs
-            layers.append(layer)
-        del layers[best + 1 :]
-        if predictor is not None:
-            layers.append(self._fit_predictor(seeded(predictor, rng), X, votes_for, best_outputs, targets))
-        layers[-1].drop_silent_learners()
-        self.layers_, self.n_layers_ = layers, len(layers)
-        self.layer_scores_ = np.array(scores) if rehearsed is None else rehearsed
-        return self
+            scored: tuple[Any, ...] = self._calibrate(layer, outputs, lesson), y, targets.weights
+            if validation:
+                val_outputs = layer.outputs(self._inputs(validation.X, columns, val_outputs), self.n_jobs)
+                scored = layer.combined(val_outputs), validation.y, validation.weights
+            yield _Grown(layer, [] if self.predictor is None else outputs, self._score(*scored))
 
     @property
     def feature_importances_(self) -> np.ndarray:

@@ -12,7 +12,7 @@ from facegrove.deep.importances import as_shares
 from facegrove.deep.inputs import Validation, items_to_scan, validation_set
 from facegrove.deep.layer import joined
 from facegrove.deep.learners import seeded
-from facegrove.deep.rehearsal import Rehearsal, could_recover_labels, rehearse
+from facegrove.deep.rehearsal import Rehearsal, could_recover_labels, holds_symbols, rehearse
 from facegrove.deep.scanner import MultiGrainedScanner
 from facegrove.forest.estimator import ProbabilisticClassifier
 from facegrove.forest.inputs import FEATURE_CHECKS, generator_from
@@ -57,8 +57,9 @@ class DeepForestClassifier(ProbabilisticClassifier):
         """
         X, y = validate_data(self, X, y, allow_nd=True, **FEATURE_CHECKS)
         judge: Validation | Rehearsal | None = validation_set(X_val, y_val)
+        learners = (self.cascade or CascadeForestClassifier()).checked_learners()
         # The scanner rehearses too: its held-out vectors carry the labels as a layer's do.
-        if judge is None and could_recover_labels((self.cascade or CascadeForestClassifier()).checked_learners()):
+        if judge is None and (could_recover_labels(learners) or holds_symbols(X)):
             judge = rehearse(self, X, y, sample_weight, groups)
         return self.grow(X, y, sample_weight, groups, judge)
 

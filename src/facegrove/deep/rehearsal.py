@@ -1,7 +1,7 @@
-"""Honest layer scores for a cascade with learners that are not ours.
+"""Honest layer scores, where held-out ones could be flattered: from groups that nothing fitted has seen.
 
-A row's label shapes the held-out outputs of the other rows. A linear learner that is free to weight those outputs
-recovers it, and scores far above chance on noise. So the depth is chosen on groups that nothing fitted has seen.
+A row's label is in the held-out outputs of the other rows, and missing from its own. A linear learner that is free to
+weight those outputs recovers it from that, and so does a forest where rows are alike. Both then score well on noise.
 """
 
 from typing import Any, NamedTuple
@@ -17,16 +17,27 @@ from facegrove.forest.inputs import encode_targets, encode_values, generator_fro
 from facegrove.forest.planting import Targets
 
 _ONE_GROUP_IN = 5
+_MOST_SYMBOLS = 8
 
 
 class Rehearsal(NamedTuple):
-    layer_scores: np.ndarray | None
-    """None if there were too few groups to hold any back."""
+    layer_scores: list[float]
+    """Empty if there were too few groups to hold any back."""
     depth: int
 
 
 def could_recover_labels(learners: list[Any]) -> bool:
     return not all(isinstance(learner, Forest | LogisticLearner) for learner in learners)
+
+
+def holds_symbols(X: np.ndarray) -> bool:
+    """Whether there are so few different values that windows repeat, which makes a scanner's rows alike."""
+    return all(len(np.unique(items)) <= _MOST_SYMBOLS for items in (X[0], X))  # One image mostly settles it.
+
+
+def gains_beyond_chance(first_score: float, later_score: float, n_rows: int) -> bool:
+    """A count of mistakes varies by about its square root. R² is treated as accuracy is."""
+    return later_score - first_score > (max(1 - first_score, 0) / n_rows) ** 0.5
 
 
 def rehearse(
@@ -39,19 +50,19 @@ def rehearse(
         targets = encode_values(y, sample_weight, groups)
     held = _held_back(targets, generator_from(estimator.random_state))
     if np.count_nonzero(targets.weights[held]) < 2:
-        return Rehearsal(None, 1)
+        return Rehearsal([], 1)
     validation = Validation(X[held], y[held], targets.weights[held])
     copy = clone(estimator).grow(
         X[~held], y[~held], targets.weights[~held], targets.groups[~held], validation, **options
     )
     cascade = getattr(copy, "cascade_", copy)
-    return Rehearsal(cascade.layer_scores_, cascade.n_layers_ - (cascade.predictor is not None))
+    return Rehearsal(cascade.layer_scores_.tolist(), cascade.n_layers_ - (cascade.predictor is not None))
 
 
 def _held_back(targets: Targets, rng: np.random.Generator) -> np.ndarray:
     """Which rows. A class that would be left with under two groups keeps all of them, so that folds can learn it."""
     held = assign_folds(targets, _ONE_GROUP_IN, rng) == 0
     labels = targets.labels if targets.n_classes else np.zeros_like(targets.groups)
-    left = np.unique(np.column_stack([labels, targets.groups])[~held], axis=0)
-    is_scarce = np.bincount(left[:, 0], minlength=labels.max() + 1) < 2
+    pairs_left = np.unique((labels * len(labels) + targets.groups)[~held])
+    is_scarce = np.bincount(pairs_left // len(labels), minlength=labels.max() + 1) < 2
     return held & ~np.isin(targets.groups, targets.groups[is_scarce[labels]])

@@ -14,6 +14,7 @@ from facegrove.datasets import Dataset
 from facegrove.datasets.prepared import PreparedDataset, prepare_dataset
 from facegrove.faces.channels import equalised
 from facegrove.faces.images import read_image
+from facegrove.forest.histograms import LEAST_ROWS
 
 THREADS = 2
 USUAL_FACES = 300
@@ -46,8 +47,9 @@ def timed(work: Callable[[], Result], seconds_to_repeat: float = 0) -> tuple[flo
 
 
 def load_kernels() -> None:
-    X, y = np.random.default_rng(0).integers(0, 256, (20, 1100), np.uint8), np.arange(20) % 2
-    seconds, _ = timed(lambda: [ForestClassifier(2).fit(data, y).predict(data) for data in (X, X / 2)])
+    X, y = np.random.default_rng(0).integers(0, 256, (LEAST_ROWS, 1100), np.uint8), np.arange(LEAST_ROWS) % 2
+    tables = X[:20], X[:20] / 2, X[:, :8]  # Long tables have a kernel of their own.
+    seconds, _ = timed(lambda: [ForestClassifier(2).fit(data, y[: len(data)]).predict(data) for data in tables])
     print(f"Loading the kernels, or compiling them on a first run: {seconds:.2f} s, not counted below\n")
 
 

@@ -7,6 +7,7 @@ CK+ is scored in 10 subject folds under 3 seeds. FER2013 is scored on its valida
 """
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 from common import THREADS, ckplus_faces, parser_for
@@ -66,10 +67,6 @@ def channels_of(recipe):
     return lambda faces: recipe.features(faces.crops, faces.landmarks, THREADS)
 
 
-def fitter(recipe):
-    return lambda X, y, groups, seed: recipe.build(seed, THREADS).fit(X, y, groups=groups)
-
-
 def baseline_fitter(name):
     return lambda X, y, groups, seed: BASELINES[name].build(len(y), seed, THREADS).fit(X, y)
 
@@ -79,7 +76,7 @@ if __name__ == "__main__":
     columns = trials(options.ckplus, options.fer2013)
     print("| |", " | ".join(columns), "|")
     for title, recipe in VARIANTS.items():
-        print_row(title, columns, channels_of(recipe), fitter(recipe))
+        print_row(title, columns, channels_of(recipe), partial(recipe.train, n_jobs=THREADS))
     print_row(
         "Logistic regression on the channels",
         columns,

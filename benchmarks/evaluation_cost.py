@@ -39,7 +39,7 @@ def main() -> None:
     def fit(seed: int) -> float:
         def work() -> None:
             features = recipe.features(faces.crops, faces.landmarks, jobs)
-            recipe.build(seed, jobs).fit(features, faces.labels, groups=faces.subjects)
+            recipe.train(features, faces.labels, faces.subjects, seed, jobs)
 
         return timed(work)[0]
 

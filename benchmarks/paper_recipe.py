@@ -47,14 +47,15 @@ def main() -> None:
     load_kernels()
     faces, recipe = ckplus_faces(options.ckplus), get_recipe("paper")
     train, test = train_test_split(np.arange(len(faces.labels)), test_size=0.2, stratify=faces.labels, random_state=0)
-    y, groups, model = faces.labels[train], faces.subjects[train], recipe.build(0, THREADS)
+    y, groups = faces.labels[train], faces.subjects[train]
 
     def whole_recipe():
         features = recipe.features(faces.crops, faces.landmarks, THREADS)
-        model.fit(features[train], y, groups=groups).predict(features[test])
-        return features[train], features[test]
+        model = recipe.train(features[train], y, groups, 0, THREADS)
+        model.predict(features[test])
+        return model, features[train], features[test]
 
-    whole, (images, test_images) = timed(whole_recipe, 5)
+    whole, (model, images, test_images) = timed(whole_recipe, 5)
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
     n_layers, n_trees = len(model.layer_scores_), model.cascade_.n_estimators
 

@@ -17,7 +17,7 @@ if __name__ == "__main__":
         for seed in range(10):
             y = np.random.default_rng(seed).permutation(faces.labels)
             train, test = train_test_split(np.arange(len(y)), test_size=0.2, stratify=y, random_state=seed)
-            model = recipe.build(seed, THREADS).fit(features[train], y[train], groups=faces.subjects[train])
+            model = recipe.train(features[train], y[train], faces.subjects[train], seed, THREADS)
             scores.append((model.score(features[test], y[test]), model.layer_scores_[0], model.layer_scores_.max()))
         for title, values in zip(
             ("test accuracy", "first layer's score", "best layer's score"), np.transpose(scores), strict=True

@@ -29,7 +29,7 @@ def features(recognizer, crops, landmarks):
 def fitted(faces, labels):
     recognizer = Recognizer(SMALL, n_jobs=1)
     recognizer.classes_ = tuple(sorted(set(labels)))
-    recognizer.model_ = SMALL.build(0, 1).fit(features(recognizer, *zip(*faces, strict=True)), labels)
+    recognizer.model_ = SMALL.train(features(recognizer, *zip(*faces, strict=True)), labels, None, 0, 1)
     return recognizer
 
 

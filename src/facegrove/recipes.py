@@ -43,8 +43,11 @@ class Recipe:
         """The same recipe with other parameters for its model, named as `set_params` takes them."""
         return replace(self, model=clone(self.model).set_params(**settings))
 
-    def build(self, seed: int, n_jobs: int | None = -1) -> DeepForestClassifier:
-        return clone(self.model).set_params(random_state=seed, n_jobs=n_jobs)
+    def train(
+        self, features: np.ndarray, labels: np.ndarray, groups: np.ndarray | None, seed: int, n_jobs: int | None = -1
+    ) -> DeepForestClassifier:
+        model = clone(self.model).set_params(random_state=seed, n_jobs=n_jobs)
+        return model.fit(features, labels, groups=groups, varied=True)
 
 
 # scikit-learn's default penalty, on the cascade's 4,860 features.

@@ -69,8 +69,8 @@ class Recognizer:
             logging.getLogger("facegrove").warning("All the images show one person: the model may suit nobody else.")
             groups = np.arange(len(groups))
         features = self.recipe.features(prepared.crops, prepared.landmarks, self.n_jobs)
-        model = self.recipe.build(self.seed, self.n_jobs).set_params(cascade__balance=balance)
-        self.model_ = model.fit(features, prepared.labels, groups=groups)
+        balanced = self.recipe.with_settings(cascade__balance=balance)
+        self.model_ = balanced.train(features, prepared.labels, groups, self.seed, self.n_jobs)
         self.classes_, self.skipped_ = classes, prepared.skipped
         self.training_ = {
             "facegrove": version("facegrove"),

@@ -157,7 +157,7 @@ def test_scanned_noise_does_not_tell_a_linear_learner_its_labels():
     for seed in range(4):
         rng = np.random.default_rng(seed)
         images, y = rng.integers(0, 256, (60, 16, 16), np.uint8), np.arange(60) % 2
-        scores += [*DeepForestClassifier(scanner, cascade, random_state=seed).fit(images, y).layer_scores_]
+        scores += [*DeepForestClassifier(scanner, cascade, random_state=seed).fit(images, y, varied=True).layer_scores_]
     assert np.mean(scores) < 0.58
 
 
@@ -168,9 +168,8 @@ def test_linear_scores_of_noise_do_not_tell_a_linear_learner_its_labels():
     for seed in range(8):
         rng = np.random.default_rng(seed)
         images, y = rng.normal(size=(128, 3)) @ rng.normal(size=(3, 64)), rng.permutation(128) % 2
-        scores += [
-            *DeepForestClassifier(scanner, cascade, random_state=seed).fit(images.reshape(-1, 8, 8), y).layer_scores_
-        ]
+        forest = DeepForestClassifier(scanner, cascade, random_state=seed)
+        scores += [*forest.fit(images.reshape(-1, 8, 8), y, varied=True).layer_scores_]
     assert np.mean(scores) < 0.55
 
 

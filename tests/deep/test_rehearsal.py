@@ -32,10 +32,11 @@ def test_a_foreign_linear_regressor_explains_nothing_of_noise():
     assert len(cascade.layer_scores_) == 3 and cascade.layer_scores_.max() < 0.05
 
 
-def test_a_foreign_linear_classifier_cannot_score_on_the_labels_in_a_scan():
+@pytest.mark.parametrize("varied", [False, True])
+def test_a_foreign_linear_classifier_cannot_score_on_the_labels_in_a_scan(varied):
     scanner = MultiGrainedScanner((4, 7, 10), stride=1, kinds=("linear",))
     forest = DeepForestClassifier(scanner, CascadeForestClassifier([LINEAR], max_layers=1), random_state=0)
-    assert forest.fit(X.reshape(-1, 10, 10), noise).layer_scores_.max() < 0.6
+    assert forest.fit(X.reshape(-1, 10, 10), noise, varied=varied).layer_scores_.max() < 0.6
 
 
 def test_whole_groups_are_held_back_and_then_learned_from(monkeypatch):
@@ -95,9 +96,16 @@ def test_the_score_of_a_table_of_categories_is_what_new_rows_get():
     assert cascade.layer_scores_.max() == pytest.approx(cascade.score(rows[2000:], y[2000:]), abs=0.06)
 
 
-def test_sequences_of_symbols_score_at_chance_on_noise():
+@pytest.mark.parametrize("items", [X[:, :6] > 0, (X[:, :2] @ X[:2, :64]).reshape(-1, 8, 8)], ids=["symbols", "blends"])
+def test_a_deep_forest_scores_at_chance_on_noise_where_images_are_alike(items):
     forest = DeepForestClassifier(cascade=CascadeForestClassifier(n_estimators=100, max_layers=3), random_state=0)
-    assert forest.fit(np.random.default_rng(2).integers(0, 2, (1000, 6)), noise).layer_scores_.max() < 0.58
+    assert forest.fit(items, noise).layer_scores_.max() < 0.58
+
+
+def test_varied_images_are_not_rehearsed_and_still_score_at_chance(monkeypatch):
+    monkeypatch.setattr("facegrove.deep.deep_forest.rehearse", lambda *_, **__: pytest.fail("rehearsed"))
+    forest = DeepForestClassifier(cascade=CascadeForestClassifier(n_estimators=100, max_layers=3), random_state=0)
+    assert forest.fit(X.reshape(-1, 10, 10), noise, varied=True).layer_scores_.max() < 0.58
 
 
 def test_a_real_gain_survives_its_rehearsal():

@@ -37,7 +37,7 @@ def answers(path):
 def write_recognizer(recipe, path):
     crops, landmarks, labels = faces()
     recognizer = facegrove.Recognizer(recipe)
-    recognizer.model_ = recipe.build(0).fit(recipe.features(crops, landmarks), labels)
+    recognizer.model_ = recipe.train(recipe.features(crops, landmarks), labels, None, 0)
     recognizer.classes_, recognizer.training_ = ("anger", "happy", "sad"), {"seed": 0}
     recognizer.save(path)
 

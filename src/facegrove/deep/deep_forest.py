@@ -12,7 +12,7 @@ from facegrove.deep.importances import as_shares
 from facegrove.deep.inputs import Validation, items_to_scan, validation_set
 from facegrove.deep.layer import joined
 from facegrove.deep.learners import seeded
-from facegrove.deep.rehearsal import Rehearsal, could_recover_labels, holds_symbols, rehearse
+from facegrove.deep.rehearsal import Rehearsal, could_recover_labels, rehearse
 from facegrove.deep.scanner import MultiGrainedScanner
 from facegrove.forest.estimator import ProbabilisticClassifier
 from facegrove.forest.inputs import FEATURE_CHECKS, generator_from
@@ -49,17 +49,27 @@ class DeepForestClassifier(ProbabilisticClassifier):
         self.random_state = random_state
 
     def fit(
-        self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None, *, X_val: Any = None, y_val: Any = None
+        self,
+        X: Any,
+        y: Any,
+        sample_weight: Any = None,
+        groups: Any = None,
+        *,
+        X_val: Any = None,
+        y_val: Any = None,
+        varied: bool = False,
     ) -> Self:
         """Images with the same value in `groups`, such as one person's, stay together in every fold and bag.
 
-        Given `X_val` and `y_val`, the cascade's layers are scored on them.
+        Given `X_val` and `y_val`, the cascade's layers are scored on them, and otherwise in a rehearsal on four fifths
+        of the groups. `varied` says that images of different groups differ in many ways, as photographs of faces do.
+        Our own learners' held-out scores are then sound, which spares the rehearsal.
         """
         X, y = validate_data(self, X, y, allow_nd=True, **FEATURE_CHECKS)
         judge: Validation | Rehearsal | None = validation_set(X_val, y_val)
         learners = (self.cascade or CascadeForestClassifier()).checked_learners()
         # The scanner rehearses too: its held-out vectors carry the labels as a layer's do.
-        if judge is None and (could_recover_labels(learners) or holds_symbols(X)):
+        if judge is None and (not varied or could_recover_labels(learners)):
             judge = rehearse(self, X, y, sample_weight, groups)
         return self.grow(X, y, sample_weight, groups, judge)
 

@@ -17,7 +17,6 @@ from facegrove.forest.inputs import encode_targets, encode_values, generator_fro
 from facegrove.forest.planting import Targets
 
 _ONE_GROUP_IN = 5
-_MOST_SYMBOLS = 8
 
 
 class Rehearsal(NamedTuple):
@@ -28,11 +27,6 @@ class Rehearsal(NamedTuple):
 
 def could_recover_labels(learners: list[Any]) -> bool:
     return not all(isinstance(learner, Forest | LogisticLearner) for learner in learners)
-
-
-def holds_symbols(X: np.ndarray) -> bool:
-    """Whether there are so few different values that windows repeat, which makes a scanner's rows alike."""
-    return all(len(np.unique(items)) <= _MOST_SYMBOLS for items in (X[0], X))  # One image mostly settles it.
 
 
 def gains_beyond_chance(first_score: float, later_score: float, n_rows: int) -> bool:

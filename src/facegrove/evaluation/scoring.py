@@ -39,7 +39,7 @@ class FoldScore:
 def score_fold(inputs: Inputs, fold: Fold, recipe: Recipe, baselines: Sequence[str], n_jobs: int) -> FoldScore:
     labels = inputs.labels[fold.train]
     start = perf_counter()
-    model = recipe.build(fold.seed, n_jobs).fit(inputs.features[fold.train], labels, groups=inputs.groups[fold.train])
+    model = recipe.train(inputs.features[fold.train], labels, inputs.groups[fold.train], fold.seed, n_jobs)
     fit_seconds = perf_counter() - start
 
     # The model has a column only for the classes that it was trained on.

@@ -28,9 +28,9 @@ class Cost(NamedTuple):
 
 
 def run(command: Command, first_run: bool = False) -> str:
-    """A first run finds no compiled kernels."""
+    """A first run finds no compiled kernels. Python keeps its bytecode, as it does for users."""
     with tempfile.TemporaryDirectory() as empty:
-        variables = os.environ | ({"NUMBA_CACHE_DIR": empty} if first_run else {})
+        variables = os.environ | {"PYTHONDONTWRITEBYTECODE": ""} | ({"NUMBA_CACHE_DIR": empty} if first_run else {})
         done = subprocess.run(command, capture_output=True, text=True, env=variables)
     if done.returncode:
         sys.exit(done.stderr)

@@ -24,6 +24,10 @@ class Sample:
     fold: str | None = None
     line: int | None = field(default=None, compare=False, repr=False)
     """The line that lists the image, where a table does."""
+    box: tuple[float, float, float, float] | None = None
+    """Which face is meant: x, y, width and height in the upright picture's pixels."""
+    group: str | None = None
+    """Shared by images that must stay in one fold, such as a clip's frames. It says nothing of who is shown."""
 
     @property
     def file_name(self) -> str:

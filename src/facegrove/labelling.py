@@ -15,8 +15,9 @@ from facegrove.faces.alignment import AlignedFace
 from facegrove.faces.images import ImageSource
 from facegrove.parallel import thread_map
 from facegrove.predictions import UNCERTAIN, Prediction
-from facegrove.sightings import BATCH_SIZE, Sighting, look, watch
+from facegrove.sightings import BATCH_SIZE, Sighting, watch
 from facegrove.smoothing import Smoother
+from facegrove.stills import look
 
 if TYPE_CHECKING:
     from facegrove.recognizer import Recognizer

@@ -19,7 +19,7 @@ from facegrove.faces.video import is_video_file
 from facegrove.labelling import Request, label_pictures, label_video
 from facegrove.parallel import job_map
 from facegrove.predictions import Prediction
-from facegrove.sightings import path_of
+from facegrove.stills import path_of
 
 if TYPE_CHECKING:
     from facegrove.recognizer import Recognizer

@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from facegrove.faces.alignment import AlignedFace, align, align_crop, crop_square
-from facegrove.faces.finding import Face, find_faces
-from facegrove.faces.images import ImageSource, UnreadableImageError, read_image
+from facegrove.faces.alignment import AlignedFace, align, crop_square
+from facegrove.faces.finding import Face
+from facegrove.faces.images import UnreadableImageError
 from facegrove.faces.squares import Square
 from facegrove.faces.tracking import Tracker
 from facegrove.faces.video import read_frames
@@ -30,21 +30,6 @@ class Sighting(NamedTuple):
     squares: Sequence[Square] = ()
 
 
-def path_of(picture: ImageSource) -> str | None:
-    return os.fspath(picture) if isinstance(picture, str | os.PathLike) else None
-
-
-def look(picture: ImageSource, is_crop: bool) -> Sighting:
-    path = path_of(picture)
-    try:
-        image = read_image(picture)
-    except UnreadableImageError as error:
-        return Sighting([Prediction(path, "unreadable", reason=str(error))])
-    if is_crop:
-        return Sighting([Prediction(path, "ok", 0, box=(0, 0, image.shape[1], image.shape[0]))], [align_crop(image)])
-    return _sighting(Prediction(path, "no_face"), image, dict.fromkeys(find_faces(image)))
-
-
 def watch(path: str | os.PathLike[str], every: float, n_jobs: int | None) -> Generator[Sighting]:
     """Each frame depends on the last, so the stages overlap instead: decoding, tracking, and the caller's own work."""
 
@@ -54,14 +39,14 @@ def watch(path: str | os.PathLike[str], every: float, n_jobs: int | None) -> Gen
             with closing(ahead(read_frames(path, every), _FRAMES_AHEAD, n_jobs)) as frames:
                 for number, time, image in frames:
                     blank = Prediction(name, "no_face", frame=number, time=time)
-                    yield _sighting(blank, image, tracker.follow(image, time))
+                    yield sighting_of(blank, image, tracker.follow(image, time))
         except UnreadableImageError as error:
             yield Sighting([Prediction(name, "unreadable", reason=str(error))])
 
     return ahead(follow(), BATCH_SIZE, n_jobs)
 
 
-def _sighting(blank: Prediction, image: np.ndarray, tracks: Mapping[Face, int | None]) -> Sighting:
+def sighting_of(blank: Prediction, image: np.ndarray, tracks: Mapping[Face, int | None]) -> Sighting:
     results = [
         replace(blank, status="ok", face=number, box=face.box, track=track)
         for number, (face, track) in enumerate(tracks.items())

@@ -3,12 +3,12 @@
 from itertools import chain
 from pathlib import Path
 
-from facegrove.datasets import rafdb
-from facegrove.datasets.ckplus import read_ckplus
-from facegrove.datasets.coded import read_coded_names
-from facegrove.datasets.fer2013 import read_fer2013
-from facegrove.datasets.folders import read_class_folders
-from facegrove.datasets.manifest import read_manifest
+from facegrove.datasets.readers import rafdb
+from facegrove.datasets.readers.ckplus import read_ckplus
+from facegrove.datasets.readers.coded import read_coded_names
+from facegrove.datasets.readers.fer2013 import read_fer2013
+from facegrove.datasets.readers.folders import read_class_folders
+from facegrove.datasets.readers.manifest import read_manifest
 from facegrove.datasets.rows import TABLE_SUFFIXES, read_rows
 from facegrove.datasets.table import Dataset
 from facegrove.datasets.text import counted, log, some

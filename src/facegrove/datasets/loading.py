@@ -6,10 +6,10 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from facegrove.datasets import ckplus
 from facegrove.datasets.classes import CLASS_NUMBERS, canonical_class, chosen_classes
 from facegrove.datasets.layouts import read_layout
 from facegrove.datasets.names import standard_name
+from facegrove.datasets.readers import ckplus
 from facegrove.datasets.subjects import with_subjects
 from facegrove.datasets.table import Dataset
 from facegrove.datasets.text import Choice, counted, folded, log, some

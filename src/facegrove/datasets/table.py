@@ -41,7 +41,9 @@ class Dataset:
     layout: str
     """How the files were arranged, in words for the user."""
     known_as: str | None = None
-    """CK+, BU-3DFE, JAFFE, KDEF, FER2013 or RAF-DB, where the files show that it is that set."""
+    """The name of a standard set, such as CK+, where the files show that it is that set."""
+    files: tuple[Path, ...] = field(default=(), compare=False)
+    """The tables and label files that were read."""
 
     def __len__(self) -> int:
         return len(self.samples)
@@ -50,9 +52,11 @@ class Dataset:
         return f"<Dataset: {counted(len(self), 'image')} of {some(self.classes, 20)}, read as {self.layout}>"
 
     @classmethod
-    def of(cls, samples: Iterable[Sample], layout: str, known_as: str | None = None) -> "Dataset":
+    def of(
+        cls, samples: Iterable[Sample], layout: str, known_as: str | None = None, files: Iterable[Path] = ()
+    ) -> "Dataset":
         samples = tuple(samples)
-        return cls(samples, ordered_classes(sample.label for sample in samples), layout, known_as)
+        return cls(samples, ordered_classes(sample.label for sample in samples), layout, known_as, tuple(files))
 
     def with_samples(self, samples: Iterable[Sample]) -> "Dataset":
         """The same set with other samples, and only the classes that they show."""

@@ -3,8 +3,8 @@
 import logging
 from dataclasses import dataclass
 
-from facegrove.datasets import coded
 from facegrove.datasets.names import standard_name
+from facegrove.datasets.readers import coded
 from facegrove.datasets.table import Dataset
 from facegrove.datasets.text import Choice, choices, report_left_out
 from facegrove.errors import FacegroveError

@@ -3,8 +3,8 @@
 import logging
 from pathlib import Path
 
-from facegrove.datasets.folders import split_and_folders
 from facegrove.datasets.names import standard_name
+from facegrove.datasets.readers.folders import split_and_folders
 from facegrove.datasets.table import Dataset, Sample
 from facegrove.datasets.text import report_left_out
 from facegrove.errors import FacegroveError

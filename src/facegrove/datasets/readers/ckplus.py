@@ -25,7 +25,8 @@ def read_ckplus(folder: Path, images: list[Path], neutral: bool) -> Dataset | No
         raise FacegroveError(f"{trees[0]} and {trees[1]} both hold CK+'s sequences. Point at one of them.")
     tree = trees[0]
 
-    labels = dict(_peaks(tree, folder, sequences))
+    files = _label_files(tree)
+    labels = dict(_peaks(files, tree, folder, sequences))
     if not labels:
         raise FacegroveError(f"No sequence in {folder} has a label.")
     frames = {frame for sequence in sequences.values() for frame in sequence.values()}
@@ -37,9 +38,8 @@ def read_ckplus(folder: Path, images: list[Path], neutral: bool) -> Dataset | No
         labels |= dict.fromkeys(_first_frames(sequences, labels), "neutral")
     if unused := sum(frame.parent in labelled and frame not in labels for frame in frames):
         log.info("Left out %s: a label names only the last frame of its sequence.", counted(unused, "earlier frame"))
-    return Dataset.of(
-        (Sample(frame.relative_to(tree).as_posix(), frame, labels[frame]) for frame in sorted(labels)), LAYOUT
-    )
+    samples = (Sample(frame.relative_to(tree).as_posix(), frame, labels[frame]) for frame in sorted(labels))
+    return Dataset.of(samples, LAYOUT, files=files)
 
 
 def _sequences(images: list[Path]) -> Sequences:
@@ -61,10 +61,10 @@ def _label_files(tree: Path) -> list[Path]:
     raise FacegroveError(f"{tree} holds CK+'s images but not its labels. Put CK+'s folder Emotion beside it.")
 
 
-def _peaks(tree: Path, folder: Path, sequences: Sequences) -> list[tuple[Path, str]]:
+def _peaks(files: list[Path], tree: Path, folder: Path, sequences: Sequences) -> list[tuple[Path, str]]:
     """Each labelled frame within `folder`. One that is missing stays, to be reported as unreadable."""
     peaks = []
-    for file in _label_files(tree):
+    for file in files:
         name = standard_name(file.name)
         if not (name.subject and name.sequence and name.frame):
             raise FacegroveError(f"{file} names no frame: CK+'s labels are called like S005_001_00000011_emotion.txt.")

@@ -27,7 +27,7 @@ def read_manifest(path: Path, rows: Iterable[Row]) -> Dataset:
     for row, file in zip(rows, files, strict=True):
         name = file.relative_to(path.parent) if file.is_relative_to(path.parent) else file
         samples.append(row_sample(path, row, name.as_posix(), file))
-    return Dataset.of(listed_once(samples, path), "manifest")
+    return Dataset.of(listed_once(samples, path), "manifest", files=[path])
 
 
 def row_sample(path: Path, row: Row, name: str, source: Path | np.ndarray) -> Sample:

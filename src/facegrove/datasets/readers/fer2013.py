@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from facegrove.datasets.classes import is_standard_class, numbered_class
-from facegrove.datasets.manifest import row_sample
+from facegrove.datasets.readers.manifest import row_sample
 from facegrove.datasets.rows import Row
 from facegrove.datasets.table import Dataset
 from facegrove.errors import FacegroveError
@@ -21,7 +21,7 @@ def read_fer2013(path: Path, rows: Iterable[Row]) -> Dataset:
         if not is_standard_class(row.cells["label"]):
             row.cells["label"] = numbered_class(row.cells["label"], "FER2013", where)
         samples.append(row_sample(path, row, f"{path.name}:{row.line}", _pixels(row.cells["pixels"], where)))
-    return Dataset.of(samples, "FER2013 table", "FER2013")
+    return Dataset.of(samples, "FER2013 table", "FER2013", [path])
 
 
 def _pixels(cell: str, where: str) -> np.ndarray:

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from facegrove.datasets.classes import numbered_class
-from facegrove.datasets.manifest import listed_once
+from facegrove.datasets.readers.manifest import listed_once
 from facegrove.datasets.rows import text_lines
 from facegrove.datasets.splits import canonical_split
 from facegrove.datasets.table import Dataset, Sample
@@ -51,4 +51,4 @@ def read_rafdb(listing: Path, folder: Path) -> Dataset:
         raise FacegroveError(f"{listing} is empty.")
     report_left_out([image.name for image in unlisted.values()], f"not in {listing}")
     layout = f"RAF-DB, {'aligned' if aligned else 'original'} images"
-    return Dataset.of(listed_once(samples, listing), layout, "RAF-DB")
+    return Dataset.of(listed_once(samples, listing), layout, "RAF-DB", [listing])

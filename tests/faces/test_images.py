@@ -7,8 +7,7 @@ import pytest
 import tifffile
 from PIL import ExifTags, Image
 
-from facegrove.errors import FacegroveError
-from facegrove.faces.images import UnreadableImageError, image_files, is_image_file, longer_side, read_image
+from facegrove.faces.images import UnreadableImageError, is_image_file, longer_side, read_image
 
 # How a camera stores the upright picture under each EXIF orientation.
 STORED = {
@@ -162,19 +161,3 @@ def test_the_pixel_limit_is_read_from_the_header(tmp_path):
     assert longer_side(header_only(16320, 12240)) == 16320
     with pytest.raises(UnreadableImageError, match="250 million pixels"):
         read_image(header_only(16000, 16000))
-
-
-def test_folders_are_listed_without_litter_or_loops(tmp_path):
-    root = tmp_path / "set"
-    pictures = ["set/a/1.PNG", "set/a/deep/2.heic", "set/b.jpg", "elsewhere/3.tif"]
-    litter = ["set/._b.jpg", "set/.DS_Store", "set/Thumbs.db", "set/.cache/4.jpg", "set/__MACOSX/5.jpg"]
-    for name in pictures + litter:
-        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
-        (tmp_path / name).touch()
-    (root / "linked").symlink_to(tmp_path / "elsewhere")
-    (root / "a" / "loop").symlink_to(root)
-    (root / "itself").symlink_to(root / "itself")
-    assert image_files(root) == [root / name for name in ("a/1.PNG", "a/deep/2.heic", "b.jpg", "linked/3.tif")]
-    assert not any(map(is_image_file, litter[:3]))
-    with pytest.raises(FacegroveError, match="Cannot read"):
-        image_files(tmp_path / "absent")

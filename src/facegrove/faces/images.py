@@ -1,9 +1,9 @@
-"""The one place where pictures are found on disk and decoded."""
+"""The one place where pictures are decoded."""
 
 import os
 import re
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import BinaryIO
@@ -13,25 +13,33 @@ from PIL import ExifTags, Image, UnidentifiedImageError
 from pillow_heif import register_heif_opener
 
 from facegrove.errors import FacegroveError
+from facegrove.faces.listing import (
+    ANNOTATED_MARK,
+    SUFFIXES_BY_FORMAT,
+    find_files,
+    image_files,
+    is_image_file,
+    report_passed_over,
+)
 from facegrove.parallel import slices
+
+__all__ = [
+    "ANNOTATED_MARK",
+    "MAX_PIXELS",
+    "ImageSource",
+    "UnreadableImageError",
+    "check_not_empty",
+    "find_files",
+    "image_files",
+    "is_image_file",
+    "longer_side",
+    "read_image",
+    "report_passed_over",
+]
 
 ImageSource = str | os.PathLike | BinaryIO | Image.Image | np.ndarray
 
 MAX_PIXELS = 250_000_000  # The largest phone sensors have 200 million.
-ANNOTATED_MARK = ".facegrove"
-"""Ends the stem of every annotated copy, so that a folder's search does not take one for an original."""
-
-_SUFFIXES_BY_FORMAT = {
-    "JPEG": (".jpg", ".jpeg", ".jpe", ".jfif"),
-    "PNG": (".png",),
-    "TIFF": (".tif", ".tiff"),
-    "BMP": (".bmp",),
-    "GIF": (".gif",),
-    "WEBP": (".webp",),
-    "HEIF": (".heic", ".heif"),
-    "PPM": (".pgm", ".ppm", ".pnm"),
-}
-_SUFFIXES = {suffix for suffixes in _SUFFIXES_BY_FORMAT.values() for suffix in suffixes}
 _STRIP_PIXELS = 65_536
 _SENSOR_BITS = (8, 10, 12, 14, 16)
 _UPRIGHTING_BY_EXIF_ORIENTATION = {
@@ -54,37 +62,6 @@ warnings.filterwarnings("ignore", "Corrupt EXIF data|Truncated File Read", modul
 
 class UnreadableImageError(FacegroveError):
     """The message is the reason alone, so that callers can put it beside the picture's name."""
-
-
-def is_image_file(path: str | os.PathLike) -> bool:
-    """Judge by the name alone. Hidden files, such as the `._photo.jpg` that macOS leaves, are not pictures."""
-    path = Path(path)
-    return path.suffix.lower() in _SUFFIXES and not path.name.startswith(".")
-
-
-def image_files(folder: str | os.PathLike) -> list[Path]:
-    return find_files(folder, is_image_file)
-
-
-def find_files(folder: str | os.PathLike, is_wanted: Callable[[Path], bool]) -> list[Path]:
-    """List files at any depth under a folder, sorted. Links are followed, except back to a parent."""
-    try:
-        return list(filter(is_wanted, _walk(Path(folder), frozenset())))
-    except OSError as error:
-        raise FacegroveError(f"Cannot read {error.filename}: {error.strerror}.") from error
-
-
-def _walk(folder: Path, parents: frozenset[Path]) -> Iterator[Path]:
-    real_folder = folder.resolve()
-    if real_folder in parents:
-        return
-    for path in sorted(folder.iterdir(), key=lambda path: path.name):
-        if path.name.startswith(".") or path.name == "__MACOSX":
-            continue
-        if path.is_dir():
-            yield from _walk(path, parents | {real_folder})
-        elif not path.stem.endswith(ANNOTATED_MARK):
-            yield path
 
 
 def read_image(source: ImageSource) -> np.ndarray:
@@ -133,7 +110,7 @@ def _opened(source: str | os.PathLike | BinaryIO | Image.Image) -> Iterator[Imag
         with ExitStack() as stack:
             if not isinstance(source, Image.Image):
                 file = stack.enter_context(_from_the_start(source))
-                source = stack.enter_context(Image.open(file, formats=list(_SUFFIXES_BY_FORMAT)))
+                source = stack.enter_context(Image.open(file, formats=list(SUFFIXES_BY_FORMAT)))
             if source.width * source.height > MAX_PIXELS:
                 raise UnreadableImageError(too_large)
             yield source

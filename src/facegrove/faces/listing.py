@@ -20,7 +20,6 @@ SUFFIXES_BY_FORMAT = {
     "WEBP": (".webp",),
     "AVIF": (".avif",),
     "HEIF": (".heic", ".heif", ".hif"),
-    "JPEG2000": (".jp2", ".j2k"),
     "PPM": (".pgm", ".ppm", ".pnm"),
 }
 _SUFFIXES = {suffix for suffixes in SUFFIXES_BY_FORMAT.values() for suffix in suffixes}

@@ -1,8 +1,10 @@
+import os
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
+import pytest
 
 from facegrove.faces.networks import NEAR_DETECTOR, Network
 
@@ -20,6 +22,21 @@ def test_a_fresh_process_is_quiet_and_imports_little(face):
 import sys, numpy
 from facegrove.faces.preparation import prepare_faces
 prepare_faces([numpy.zeros((99, 99))], n_jobs=1)
-print(sorted({"numba", "sklearn", "unearth", "facegrove.datasets"} & set(sys.modules)), file=sys.stderr)
+print(sorted({"numba", "sklearn", "filelock", "facegrove.datasets"} & set(sys.modules)), file=sys.stderr)
 """
     assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stderr == "[]\n"
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs POSIX descriptors")
+@pytest.mark.parametrize("from_the_start", [True, False])
+def test_faces_are_found_with_standard_error_closed(face, from_the_start):
+    script = f"""
+import os
+from skimage.data import astronaut
+from facegrove.faces.finding import find_faces
+portrait = astronaut()
+{"" if from_the_start else "os.close(2)"}
+print(len(find_faces(portrait)))
+"""
+    close = (lambda: os.close(2)) if from_the_start else None
+    assert subprocess.check_output([sys.executable, "-c", script], preexec_fn=close, text=True) == "1\n"

@@ -1,10 +1,14 @@
 import os
 import platform
+import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 from llvmlite.binding import get_host_cpu_features
+
+import facegrove
 
 FINGERPRINT = """
 import hashlib
@@ -57,3 +61,19 @@ def test_an_avx2_cpu_grows_the_same_trees(native):
     if platform.machine() not in ("x86_64", "AMD64") or not get_host_cpu_features().get("avx2"):
         pytest.skip("needs a CPU with AVX2")
     assert run(NUMBA_CPU_NAME="haswell", NUMBA_CPU_FEATURES="+avx2").stdout == native
+
+
+def test_kernels_run_where_no_folder_can_be_written(tmp_path):
+    """Files stand where the caches' folders would be made, since permissions do not stop root."""
+    package = shutil.copytree(
+        Path(facegrove.__file__).parent, tmp_path / "facegrove", ignore=lambda *_: ["__pycache__"]
+    )
+    for blocked in package / "forest" / "__pycache__", tmp_path / "home":
+        blocked.touch()
+    script = "from facegrove import ForestClassifier as F; print(F(9).fit([[0], [1]] * 9, [3, 4] * 9).predict([[1]]))"
+    environment = dict.fromkeys(["HOME", "XDG_CACHE_HOME", "NUMBA_CACHE_DIR"], str(tmp_path / "home"))
+    result = subprocess.run(
+        [sys.executable, "-c", script], cwd=tmp_path, env=os.environ | environment, capture_output=True, text=True
+    )
+    assert result.stdout == "[4]\n"
+    assert "set NUMBA_CACHE_DIR" in result.stderr and "reuse" not in result.stderr

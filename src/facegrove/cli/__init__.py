@@ -3,6 +3,8 @@
 import atexit
 import gc
 import logging
+import os
+import re
 import sys
 
 import typer
@@ -18,6 +20,8 @@ from facegrove.cli.train import train
 from facegrove.errors import FacegroveError
 from facegrove.progress import showing_progress
 
+_OPENCV_OUT_OF_MEMORY = re.compile("Insufficient memory|bad.alloc")
+
 app = typer.Typer(
     help="Facial expression recognition with a deep forest.",
     no_args_is_help=True,
@@ -31,14 +35,28 @@ for command in (demo, train, evaluate, predict, inspect, study, serve):
 def main(arguments: list[str] | None = None) -> None:
     atexit.register(gc.freeze)  # Spares a last sweep of the libraries' objects, which is slow for a short run.
     prepare_output()
+    # Matplotlib and pip need a temporary folder, and a read-only container may have only this one.
+    if not os.access("/tmp", os.W_OK) and os.access("/dev/shm", os.W_OK):
+        os.environ.setdefault("TMPDIR", "/dev/shm")
     logger, handler = logging.getLogger("facegrove"), MessageHandler()
     logger.setLevel(logging.INFO)
     logger.addHandler(handler)
     try:
         with showing_progress(err):
             app(arguments, prog_name="facegrove")
-    except (FacegroveError, OSError, MemoryError) as error:
-        print_error(str(error) or "out of memory")
+    except Exception as error:
+        if _is_lack_of_memory(error):
+            print_error("out of memory. Close other programs, or give a lower --jobs.")
+        elif isinstance(error, FacegroveError | OSError):
+            print_error(str(error))
+        else:
+            raise
         sys.exit(2)
     finally:
         logger.removeHandler(handler)
+
+
+def _is_lack_of_memory(error: Exception) -> bool:
+    """OpenCV has one type for all its errors."""
+    is_from_opencv = type(error).__module__ == "cv2"
+    return isinstance(error, MemoryError) or (is_from_opencv and bool(_OPENCV_OUT_OF_MEMORY.search(str(error))))

@@ -11,6 +11,7 @@ from pathlib import Path
 from rich.console import Console
 
 from facegrove.quoting import printable
+from facegrove.streams import fill_closed_streams
 
 # Markup is off because file and class names are users' text.
 out = Console(markup=False, emoji=False, highlight=False)
@@ -28,8 +29,10 @@ def print_json(result: object) -> None:
 
 
 def prepare_output() -> None:
-    if sys.stdout is None:  # The caller closed it, and wants only the files.
-        sys.stdout = Path(os.devnull).open("w")  # noqa: SIM115
+    fill_closed_streams()
+    for name in "stdout", "stderr":
+        if getattr(sys, name) is None:  # The caller closed it, and wants only the rest.
+            setattr(sys, name, Path(os.devnull).open("w", errors="backslashreplace"))  # noqa: SIM115
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # A file's name need not be valid in the output's encoding.
 

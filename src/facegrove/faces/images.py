@@ -57,9 +57,9 @@ _UPRIGHTING_BY_EXIF_ORIENTATION = {
 }
 
 register_heif_opener()
-# Pillow's own limit lies below what phones produce. It warns above this setting and refuses above twice as much.
+# Pillow's own limit lies below what phones produce. Its AVIF reader stops at half of this setting.
 if Image.MAX_IMAGE_PIXELS is not None:
-    Image.MAX_IMAGE_PIXELS = max(Image.MAX_IMAGE_PIXELS, MAX_PIXELS // 2)
+    Image.MAX_IMAGE_PIXELS = max(Image.MAX_IMAGE_PIXELS, 2 * MAX_PIXELS)
 warnings.filterwarnings("ignore", category=Image.DecompressionBombWarning)
 warnings.filterwarnings("ignore", "Corrupt EXIF data|Truncated File Read", module="PIL")  # They name no file.
 

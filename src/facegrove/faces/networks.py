@@ -1,16 +1,13 @@
 """Google's face networks (Apache-2.0), run by LiteRT from any thread."""
 
-import os
 import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
-from pathlib import Path
 from queue import Empty, SimpleQueue
 from typing import Any
 
 import numpy as np
 
 from facegrove.faces.downloading import NetworkFile, Wheel, read_network
+from facegrove.streams import fill_closed_streams, without_stderr
 
 NEAR_DETECTOR = NetworkFile(
     "mediapipe/modules/face_detection/face_detection_short_range.tflite",
@@ -25,13 +22,13 @@ LANDMARKER = NetworkFile(
     "1055cb9d4a9ca8b8c688902a3a5194311138ba256bcc94e336d8373a5f30c814",
 )
 WHEEL = Wheel(
-    "mediapipe==0.10.21",
     "mediapipe-0.10.21-cp311-cp311-manylinux_2_28_x86_64.whl",
     "05dc4a9e593655a79558d05d6227d31018c2537a4bd3362b51e230cf22aecfe3",
     (NEAR_DETECTOR, FAR_DETECTOR, LANDMARKER),
 )
 
 _loading = threading.Lock()
+fill_closed_streams()  # Before any picture is opened, so that none is taken for standard error and silenced.
 
 
 class Network:
@@ -64,20 +61,7 @@ def _load(file: NetworkFile) -> tuple[Any, int, list[int]]:
 
     with _loading:
         interpreter = Interpreter(model_content=read_network(file, WHEEL), num_threads=1)
-        with _without_stderr():
+        with without_stderr():  # LiteRT announces its CPU delegate from C++, and has no setting to stop it.
             interpreter.allocate_tensors()
     outputs = interpreter.get_output_details()
     return interpreter, interpreter.get_input_details()[0]["index"], [output["index"] for output in outputs]
-
-
-@contextmanager
-def _without_stderr() -> Iterator[None]:
-    """LiteRT announces its CPU delegate from C++, and has no setting to stop it."""
-    original = os.dup(2)
-    try:
-        with Path(os.devnull).open("wb") as sink:
-            os.dup2(sink.fileno(), 2)
-        yield
-    finally:
-        os.dup2(original, 2)
-        os.close(original)

@@ -19,9 +19,13 @@ def _compiled(function: Callable[..., Any], **options: Any) -> Any:
 
 
 def kernel(function: Callable[..., Any]) -> Any:
-    """Compile a function that Python calls. It runs without the interpreter lock and is cached on disk."""
+    """Compile a function that Python calls. It runs without the interpreter lock and is cached if possible."""
     function.__qualname__ += f"_{_SOURCE_DIGEST[:12]}"
-    compiled = _compiled(function, nogil=True, cache=True)
+    compiled = _compiled(function, nogil=True)
+    try:
+        compiled.enable_caching()
+    except RuntimeError:  # Numba found no folder that it can write to.
+        _CompileNotice.outlook = "no folder can keep them for later runs, so set NUMBA_CACHE_DIR to spare this wait"
 
     def run(*arguments: Any) -> Any:
         try:
@@ -48,11 +52,12 @@ def spliced(function: Callable[..., Any]) -> Any:
 
 class _CompileNotice(event.Listener):
     given = False
+    outlook = "later runs reuse them"
 
     def on_start(self, started: Any) -> None:
         if not self.given and started.data["dispatcher"].py_func.__module__.startswith(__package__):
             self.given = True
-            logging.getLogger("facegrove").warning("Compiling the forest kernels for this CPU; later runs reuse them.")
+            logging.getLogger("facegrove").warning("Compiling the forest kernels for this CPU; %s.", self.outlook)
 
     def on_end(self, ended: Any) -> None:
         pass

@@ -15,6 +15,7 @@ from scenes import head, scene, write_cut_video, write_picture, write_video
 
 from facegrove import Recognizer
 from facegrove.faces.video import read_frames
+from facegrove.predictions import Prediction
 
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals and file names")
 
@@ -193,3 +194,21 @@ def test_help_imports_no_heavy_library():
     imported = {line.split("|")[-1].strip() for line in run.stderr.splitlines()}
     assert "predict" in run.stdout and "typer" in imported
     assert not imported & {"numba", "sklearn", "av", "cv2", "matplotlib"}
+
+
+def test_files_that_are_passed_over_are_counted_in_one_message(predict):
+    write_picture(Path("in/a.avif"))
+    for name in "in/a.CR2", "in/b.cr2", "in/Thumbs.db", "more/notes.txt", "more/named.dat":
+        write_picture(Path(name).with_suffix(".png")).rename(name)
+    status, out, err = predict("in", "more", "in", "more/named.dat", "--format", "jsonl", "--annotate", "out")
+    assert status == 0 and [row["status"] for row in json_rows(out)] == ["ok", "ok"]
+    assert err.count("Passed over") == 1 and "Passed over 3 files: 2 .cr2, 1 .txt." in err
+    assert set(files_in("out")) == {"a.facegrove.jpg", "named.facegrove.png"}
+
+
+def test_a_video_s_gaps_are_not_counted_as_frames(predict, monkeypatch):
+    statuses = ["no_face", "unreadable", "no_face", "unreadable", "no_face"]
+    frames = [[Prediction("a.mp4", status)] for status in statuses]
+    monkeypatch.setattr(Recognizer, "predict_files", lambda *_, **__: (video for video in [(rows for rows in frames)]))
+    status, _, err = predict("a.mp4")
+    assert status == 1 and "Of 3 pictures and frames: 0 unreadable, 3 with no face" in err and "in part: 1." in err

@@ -81,19 +81,25 @@ def predict(
 
     printer = RowPrinter(output_format, recognizer.classes_, inputs, has_video)
     statuses: Counter[str] = Counter()
+    broken_videos = set()
     with on_cluster(scheduler), closing(labelled):
         for are_videos, files in groupby(inputs, is_video_file):
             for run in map(label_video, files) if are_videos else [label_pictures(list(files))]:
                 with closing(run):
                     for results in run:
                         printer.print(results)
-                        statuses[results[0].status] += 1
+                        if are_videos and results[0].status == "unreadable":  # It stands for any number of frames.
+                            broken_videos.add(results[0].path)
+                        else:
+                            statuses[results[0].status] += 1
     if annotate and statuses.total() > statuses["unreadable"]:
         err.print(f"Wrote the annotated copies to {annotate}.")
     if statuses["no_face"] or statuses["unreadable"]:
         counted = f"{statuses.total()} {'pictures and frames' if has_video else 'pictures'}"
         err.print(f"Of {counted}: {statuses['unreadable']} unreadable, {statuses['no_face']} with no face.")
-    if statuses["unreadable"]:
+    if broken_videos:
+        err.print(f"Videos that are unreadable in whole or in part: {len(broken_videos)}.")
+    if statuses["unreadable"] or broken_videos:
         raise typer.Exit(1)
 
 
@@ -106,17 +112,20 @@ def _with_progress(
 
 def _inputs(paths: list[Path]) -> dict[Path, Path]:
     """Each file once, in order, with its name within the folder that was given."""
-    from facegrove.faces.images import find_files, is_image_file
+    from facegrove.faces.images import find_files, is_image_file, report_passed_over
     from facegrove.faces.video import is_video_file
 
-    inputs = {}
+    inputs, seen = {}, []
     for path in paths:
         if not os.path.isdir(path):  # noqa: PTH112 (Path.is_dir raises where the name is too long or access is denied)
             inputs[path] = Path(path.name)
-        elif found := find_files(path, lambda file: is_image_file(file) or is_video_file(file)):
-            inputs |= {file: file.relative_to(path) for file in found}
-        else:
+            continue
+        seen += (files := find_files(path, lambda _: True))
+        found = {file: file.relative_to(path) for file in files if is_image_file(file) or is_video_file(file)}
+        inputs |= found
+        if not found:
             err.print(f"There are no pictures or videos in {path}.")
+    report_passed_over(file for file in dict.fromkeys(seen) if file not in inputs)
     if not inputs:
         raise FacegroveError("There is nothing to label.")
     return inputs

@@ -61,6 +61,8 @@ def test_a_stopped_run_keeps_earlier_results(data, results, command, stop, statu
         process.send_signal(stop)
         assert "Traceback" not in process.stderr.read()
     assert process.returncode == status
+    if stop == signal.SIGKILL:
+        (results / ".facegrove.lock").unlink(missing_ok=True)
     assert contents(results) == before
 
 

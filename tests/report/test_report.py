@@ -15,7 +15,7 @@ from rich.console import Console
 
 from facegrove.errors import FacegroveError
 from facegrove.evaluation import evaluate
-from facegrove.report import check_report_folder, write_report
+from facegrove.report import write_report
 from facegrove.report.figures import FIGURES
 from facegrove.report.terminal import evaluation_text
 
@@ -94,10 +94,10 @@ def test_overwriting_replaces_only_the_report(folder, tmp_path):
     assert {path.stem for path in (tmp_path / "figures").iterdir()} == set(FIGURES) - {"subjects", "baselines"}
 
 
-def test_a_folder_that_cannot_be_made_is_refused(tmp_path):
+def test_a_folder_that_cannot_be_made_is_refused(result, tmp_path):
     (tmp_path / "file").touch()
     with pytest.raises(FacegroveError, match="Cannot write"):
-        check_report_folder(tmp_path / "file", overwrite=True)
+        write_report(result, tmp_path / "file", overwrite=True)
 
 
 def test_a_browser_shows_every_picture_and_nothing_spills_sideways(folder, tmp_path):

@@ -1,6 +1,7 @@
 """The evaluate command."""
 
 import shlex
+from contextlib import nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -51,13 +52,13 @@ def evaluate(
     """Measure accuracy on a labelled set, beside baselines on the same folds."""
     with importing():
         from facegrove import evaluation
-        from facegrove.report import check_report_folder, write_report
+        from facegrove.report.folder import check_report_spares, reserved_for_report, write_report
         from facegrove.report.terminal import evaluation_text
 
-    if folder:
-        check_report_folder(folder, overwrite)
-    dataset = selection.load(data)
-    with on_cluster(scheduler):
+    with reserved_for_report(folder, overwrite) if folder else nullcontext(), on_cluster(scheduler):
+        dataset = selection.load(data)
+        if folder:
+            check_report_spares(dataset, folder)
         result = evaluation.evaluate(
             dataset,
             recipe=recipe,
@@ -70,13 +71,14 @@ def evaluate(
             crops=crops,
             n_jobs=jobs,
         )
-    command = _command_line(context)
-    if as_json:
-        print_json(result.summary | {"command": command})
-    else:
-        out.print(*evaluation_text(result.summary), sep="\n", crop=False)
-    if folder:
-        err.print(f"Wrote {write_report(result, folder, command=command, faces=not no_faces, overwrite=overwrite)}")
+        command = _command_line(context)
+        if as_json:
+            print_json(result.summary | {"command": command})
+        else:
+            out.print(*evaluation_text(result.summary), sep="\n", crop=False)
+        if folder:
+            page = write_report(result, folder, command=command, faces=not no_faces, overwrite=overwrite)
+            err.print(f"Wrote {page}")
     exit_if_unreadable(result)
 
 

@@ -10,7 +10,7 @@ from facegrove.cli.dataset_options import Crops, Selection, with_selection
 from facegrove.cli.imports import importing
 from facegrove.cli.options import Jobs, Json, Overwrite, RecipeName
 from facegrove.errors import FacegroveError
-from facegrove.files import check_new_files
+from facegrove.files import check_new_files, check_not_inputs
 
 
 @with_selection
@@ -42,7 +42,7 @@ def inspect(
         from facegrove.cli.contents import print_summary
         from facegrove.datasets import export as exporting
         from facegrove.datasets.duplicates import duplicate_groups
-        from facegrove.datasets.prepared import prepare_dataset
+        from facegrove.datasets.prepared import input_files, prepare_dataset
         from facegrove.datasets.sheet import write_sheet
         from facegrove.datasets.summary import summarise
 
@@ -51,16 +51,17 @@ def inspect(
             from facegrove.recipes import get_recipe
 
         settings = get_recipe(recipe)
-    if sheet:
-        if sheet.suffix.lower() != ".png":
-            raise FacegroveError(f"The contact sheet is a PNG file: end {sheet} with .png.")
-        check_new_files([sheet], overwrite)
-    if export:
-        if export.resolve().is_relative_to(path.resolve()):
-            raise FacegroveError(f"Export to a folder outside {path}: inside it, the crops would join the data set.")
-        exporting.check_export(export, overwrite)
+    if sheet and sheet.suffix.lower() != ".png":
+        raise FacegroveError(f"The contact sheet is a PNG file: end {sheet} with .png.")
+    if export and export.resolve().is_relative_to(path.resolve()):
+        raise FacegroveError(f"Export to a folder outside {path}: inside it, the crops would join the data set.")
 
     dataset = selection.load(path)
+    if sheet:
+        check_not_inputs([sheet], input_files(dataset))
+        check_new_files([sheet], overwrite)
+    if export:
+        exporting.check_export(export, overwrite, input_files(dataset))
     faces = prepare_dataset(dataset, crops=crops, n_jobs=jobs)
     groups = duplicate_groups(faces, jobs)
     summary = summarise(faces, groups)

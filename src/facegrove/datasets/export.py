@@ -1,14 +1,15 @@
 """Write a prepared data set in forms that other tools read."""
 
+from collections.abc import Iterable
 from pathlib import Path
 
 import numpy as np
 from PIL import Image
 
-from facegrove.datasets.prepared import PreparedDataset
-from facegrove.datasets.sheet import write_sheet
+from facegrove.datasets.prepared import PreparedDataset, input_files
+from facegrove.datasets.sheet import contact_sheet
 from facegrove.errors import FacegroveError
-from facegrove.files import atomic_write, check_new_files
+from facegrove.files import check_new_files, check_not_inputs, claimed, replacing
 from facegrove.progress import track
 from facegrove.quoting import csv_text
 
@@ -17,9 +18,10 @@ _FILES = ("crops.npy", "landmarks.npy", "features.npy", "contact_sheet.png", "in
 _CROP_NAME, _CROP_NAMES = "crops/{:07d}.png", f"crops/{'[0-9]' * 7}.png"
 
 
-def check_export(folder: Path, overwrite: bool) -> None:
+def check_export(folder: Path, overwrite: bool, inputs: Iterable[Path]) -> None:
     if (folder / "crops").is_symlink():
         raise FacegroveError(f"{folder / 'crops'} is a link, which would lead the crops outside {folder}.")
+    check_not_inputs(_exported_files(folder), inputs)
     a_crop = next(folder.glob(_CROP_NAMES), folder / _CROP_NAME.format(0))
     check_new_files([*(folder / name for name in _FILES), a_crop], overwrite)
 
@@ -28,33 +30,29 @@ def export(
     prepared: PreparedDataset, features: np.ndarray, groups: np.ndarray, folder: Path, *, overwrite: bool = False
 ) -> None:
     """Row i of each array, and of the index, is the same face. `groups` is the set's `duplicate_groups`."""
-    check_export(folder, overwrite)
-    crops_file, landmarks_file, features_file, sheet_file, index_file = (folder / name for name in _FILES)
-    try:
-        # The index goes first and comes back last, so an export that was cut short cannot pass for a whole one.
-        for old in (index_file, *folder.glob(_CROP_NAMES)):
-            old.unlink(missing_ok=True)
-        (folder / "crops").mkdir(parents=True, exist_ok=True)
-        for row, crop in enumerate(track(prepared.crops, "Writing crops")):
-            Image.fromarray(crop).save(folder / _CROP_NAME.format(row), compress_level=1)
-    except OSError as error:
-        raise FacegroveError(f"Cannot write to {folder}: {error.strerror or error}.") from error
-    for path, array in {
-        crops_file: prepared.crops,
-        landmarks_file: prepared.landmarks,
-        features_file: features,
-    }.items():
-        with atomic_write(path) as file:
-            np.save(file, array, allow_pickle=False)
-    write_sheet(prepared, sheet_file)
-    with atomic_write(index_file) as file:
-        file.write(_index(prepared, groups).encode("utf-8-sig", "backslashreplace"))
+    with claimed(folder):
+        check_export(folder, overwrite, input_files(prepared.dataset))
+        with replacing(folder, _exported_files(folder)) as new:
+            crops_file, landmarks_file, features_file, sheet_file, index_file = (new / name for name in _FILES)
+            (new / "crops").mkdir()
+            for row, crop in enumerate(track(prepared.crops, "Writing crops")):
+                Image.fromarray(crop).save(new / _CROP_NAME.format(row), compress_level=1)
+            np.save(crops_file, prepared.crops)
+            np.save(landmarks_file, prepared.landmarks)
+            np.save(features_file, features)
+            contact_sheet(prepared).save(sheet_file)
+            index_file.write_bytes(_index(prepared, groups).encode("utf-8-sig", "backslashreplace"))
+
+
+def _exported_files(folder: Path) -> list[Path]:
+    return [*(folder / name for name in _FILES), *folder.glob(_CROP_NAMES)]
 
 
 def _index(prepared: PreparedDataset, groups: np.ndarray) -> str:
     """The columns make the index a manifest of the exported crops."""
     rows = (
-        (row, _CROP_NAME.format(row), sample.label, sample.subject, sample.split, sample.fold, group, sample.name)
-        for row, (sample, group) in enumerate(zip(prepared.dataset.samples, groups, strict=True))
+        (row, _CROP_NAME.format(row), each.label, each.subject, each.split, each.fold, group, each.name, each.group)
+        for row, (each, group) in enumerate(zip(prepared.dataset.samples, groups, strict=True))
     )
-    return csv_text([("row", "path", "label", "subject", "split", "fold", "duplicate_group", "source"), *rows])
+    header = "row", "path", "label", "subject", "split", "fold", "duplicate_group", "source", "fold_group"
+    return csv_text([header, *rows])

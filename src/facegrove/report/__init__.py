@@ -1,5 +1,5 @@
 """Tables, figures and the HTML page, drawn from an evaluation result."""
 
-from facegrove.report.folder import check_report_folder, write_report
+from facegrove.report.folder import write_report
 
-__all__ = ["check_report_folder", "write_report"]
+__all__ = ["write_report"]

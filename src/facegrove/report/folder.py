@@ -1,28 +1,36 @@
 """The files of a report."""
 
 import json
-from collections.abc import Sequence
-from contextlib import ExitStack
-from itertools import product
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from os import PathLike
 from pathlib import Path
 
+from facegrove.datasets.prepared import input_files
+from facegrove.datasets.table import Dataset
 from facegrove.errors import FacegroveError
 from facegrove.evaluation import Evaluation
-from facegrove.files import OVERWRITE, atomic_write, check_writable
+from facegrove.files import OVERWRITE, check_not_inputs, check_writable, claimed, replacing
 from facegrove.quoting import csv_text
 
 PAGE, RESULTS, PREDICTIONS, FIGURE_FOLDER = "report.html", "results.json", "predictions.csv", "figures"
 
 
-def check_report_folder(folder: Path, overwrite: bool = False) -> None:
-    """Refuse a folder that is occupied or cannot be written. Call it before the evaluation, to fail early."""
-    for name in (PAGE, RESULTS, PREDICTIONS, f"{FIGURE_FOLDER}/confusion.svg"):
-        check_writable(folder / name)
-    if not overwrite and any(folder.glob("[!.]*")):
-        raise FacegroveError(
-            f"{folder} is not empty. Choose another folder, or give {OVERWRITE} to replace its report."
-        )
+@contextmanager
+def reserved_for_report(folder: Path, overwrite: bool = False) -> Iterator[None]:
+    """Refuse a folder that is occupied or cannot be written, and keep other runs out of it meanwhile."""
+    for file in _report_files(folder):
+        check_writable(file)
+    with claimed(folder):
+        if not overwrite and any(folder.glob("[!.]*")):
+            raise FacegroveError(
+                f"{folder} is not empty. Choose another folder, or give {OVERWRITE} to replace its report."
+            )
+        yield
+
+
+def check_report_spares(dataset: Dataset, folder: Path) -> None:
+    check_not_inputs(_report_files(folder), input_files(dataset))
 
 
 def write_report(
@@ -38,27 +46,33 @@ def write_report(
     `command` is shown as the way to reproduce the result. `faces=False` keeps pictures of people off the page.
     """
     # Imported here, so that printing a result does not load matplotlib.
-    from facegrove.report.figures import FIGURES, draw_figures
+    from facegrove.report.figures import draw_figures
     from facegrove.report.page import render_page
 
     folder = Path(folder)
-    check_report_folder(folder, overwrite)
-    figures = draw_figures(result)
-    contents: dict[str, str | bytes] = {
-        RESULTS: json.dumps(result.summary | {"command": command}, indent=2, allow_nan=False) + "\n",
-        PREDICTIONS: _predictions_csv(result),
-        PAGE: render_page(result, {name: files["svg"] for name, files in figures.items()}, command, faces),
-        **{f"{FIGURE_FOLDER}/{name}.{suffix}": figures[name][suffix] for name in figures for suffix in figures[name]},
-    }
-    with ExitStack() as pending:  # Nothing of an earlier report is replaced until all of this one is written.
-        for name, content in contents.items():
-            file = pending.enter_context(atomic_write(folder / name))
-            # File names need not be valid Unicode.
-            file.write(content if isinstance(content, bytes) else content.encode(errors="backslashreplace"))
-            file.flush()
-    for name, suffix in product(set(FIGURES) - set(figures), ("svg", "png")):
-        (folder / FIGURE_FOLDER / f"{name}.{suffix}").unlink(missing_ok=True)  # It would pass for this run's figure.
+    check_report_spares(result.plan.faces.dataset, folder)
+    with reserved_for_report(folder, overwrite):
+        figures = draw_figures(result)
+        texts = {
+            RESULTS: json.dumps(result.summary | {"command": command}, indent=2, allow_nan=False) + "\n",
+            PREDICTIONS: _predictions_csv(result),
+            PAGE: render_page(result, {name: files["svg"] for name, files in figures.items()}, command, faces),
+        }
+        with replacing(folder, _report_files(folder)) as new:
+            for name, text in texts.items():
+                (new / name).write_bytes(text.encode(errors="backslashreplace"))  # File names need not be Unicode.
+            (new / FIGURE_FOLDER).mkdir()
+            for name, files in figures.items():
+                for suffix, content in files.items():
+                    (new / FIGURE_FOLDER / f"{name}.{suffix}").write_bytes(content)
     return folder / PAGE
+
+
+def _report_files(folder: Path) -> list[Path]:
+    from facegrove.report.figures import FIGURES
+
+    figures = (folder / FIGURE_FOLDER / f"{name}.{suffix}" for name in FIGURES for suffix in ("svg", "png"))
+    return [folder / PAGE, folder / RESULTS, folder / PREDICTIONS, *figures]
 
 
 def _predictions_csv(result: Evaluation) -> str:

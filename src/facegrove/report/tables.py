@@ -56,10 +56,6 @@ def repeats_line(summary: Summary) -> str | None:
     )
 
 
-def resampled_by(summary: Summary) -> str:
-    return "image" if summary["subjects"] is None else "subject"
-
-
 def class_table(summary: Summary) -> Table:
     rows = []
     for name, counts in zip(summary["classes"], summary["confusion"], strict=True):

@@ -19,7 +19,7 @@ def evaluation_text(summary: Summary) -> Iterator[RenderableType]:
     yield from _setting(summary)
     yield Text.assemble(
         (f"\nAccuracy {percent(summary['accuracy'])}", "bold"),
-        f" (95% interval {interval(summary['interval'])}, resampled by {tables.resampled_by(summary)})",
+        f" (95% interval {interval(summary['interval'])}, resampled by {summary['resampled_by']})",
     )
     if repeats := tables.repeats_line(summary):
         yield Text(repeats)

@@ -28,7 +28,7 @@ def features(recognizer, crops, landmarks):
 
 def fitted(faces, labels):
     recognizer = Recognizer(SMALL, n_jobs=1)
-    recognizer.classes_ = tuple(sorted(set(labels)))
+    recognizer.recipe_, recognizer.classes_ = SMALL, tuple(sorted(set(labels)))
     recognizer.model_ = SMALL.train(features(recognizer, *zip(*faces, strict=True)), labels, None, 0, 1)
     return recognizer
 
@@ -92,7 +92,7 @@ def test_a_probability_that_rounds_to_one_still_ranks_regions(made_up):
     recognizer = SimpleNamespace(
         classes_=("left", "other"),
         n_jobs=1,
-        recipe=SimpleNamespace(features=lambda crops, *_: crops),
+        recipe_=SimpleNamespace(features=lambda crops, *_: crops),
         model_=SimpleNamespace(predict_proba=certain),
     )
     assert certain(faces[0].crop[None])[0, 0] == 1

@@ -13,6 +13,7 @@ from PIL import Image
 from scenes import head, scene, write_picture, write_video
 
 from facegrove import FacegroveError, Recognizer, evaluate, labelling, sightings
+from facegrove.datasets import Dataset, Sample
 from facegrove.predictions import Prediction
 from facegrove.smoothing import Smoother
 
@@ -36,6 +37,17 @@ def test_a_model_labels_new_crops_and_is_the_same_after_saving(tmp_path):
     )
     assert before == after
     assert np.mean([result.label == sample.label for result, sample in zip(after, samples, strict=True)]) > 0.75
+
+
+def test_predicting_treats_each_picture_as_evaluating_does(model):
+    tight = head(150)[25:135, 20:130]
+    pictures = [tight, cv2.resize(tight, (48, 48)), scene((40, 20)), made_up_set(seed=5).samples[0].source, scene()]
+    samples = [Sample(str(number), picture, CLASSES[number % 3]) for number, picture in enumerate(pictures)]
+    scored = evaluate(Dataset.of(samples, "mixed"), model=model)
+    results = [result for (result,) in model.predict_each(pictures)]
+    assert [result.status for result in results] == ["ok"] * 4 + ["no_face"]
+    assert [bool(result.reason) for result in results] == [False, False, False, True, False]
+    assert scored.probabilities == pytest.approx(vectors(results[:4]), abs=1e-4)
 
 
 def test_every_kind_of_picture_gives_the_same_result(model, tmp_path):
@@ -89,8 +101,6 @@ def test_wrong_requests_are_refused_at_the_call(model):
         Recognizer().predict(scene())
     with pytest.raises(FacegroveError, match="from 0 to 1"):
         model.predict_each([], min_confidence=50)
-    with pytest.raises(FacegroveError, match="ready-made crop"):
-        model.predict(head(), crops=True, explain=True)
     for option in ({"every": -1}, {"smooth": float("nan")}, {"every": float("inf")}):
         with pytest.raises(FacegroveError, match="seconds"):
             model.predict_video("a.mp4", **option)

@@ -29,7 +29,7 @@ def explain(recognizer: "Recognizer", face: AlignedFace, label: str) -> np.ndarr
     each_cell = np.eye(GRID**2).reshape(-1, GRID, GRID)
     crops = np.concatenate([face.crop[None], hide(face.crop, each_cell)])
     landmarks = np.repeat(face.landmarks[None], len(crops), axis=0)
-    probabilities = recognizer.model_.predict_proba(recognizer.recipe.features(crops, landmarks, recognizer.n_jobs))
+    probabilities = recognizer.model_.predict_proba(recognizer.recipe_.features(crops, landmarks, recognizer.n_jobs))
     log_odds = _log_odds(probabilities, recognizer.classes_.index(label))
     return (log_odds[0] - log_odds[1:]).reshape(GRID, GRID)
 

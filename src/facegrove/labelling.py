@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 class Request:
     """The options of `Recognizer.predict_files`, checked."""
 
-    crops: bool = False
+    crops: bool | None = None
     every: float = 0
     smooth: float = 0
     min_confidence: float = 0
@@ -36,8 +36,6 @@ class Request:
     def __post_init__(self) -> None:
         if not 0 <= self.min_confidence <= 1:
             raise FacegroveError(f"The minimum confidence must be from 0 to 1, not {self.min_confidence}.")
-        if self.crops and self.explain:
-            raise FacegroveError("An explanation needs a face that was found in its picture, not a ready-made crop.")
         for name, seconds in ("every", self.every), ("smooth", self.smooth):
             if not 0 <= seconds < math.inf:
                 raise FacegroveError(f"'{name}' must be a number of seconds, 0 or more, not {seconds}.")
@@ -78,7 +76,7 @@ def _probabilities(recognizer: "Recognizer", faces: list[AlignedFace]) -> list[l
     if not faces:
         return []
     crops, landmarks = map(np.stack, zip(*faces, strict=True))
-    return recognizer.model_.predict_proba(recognizer.recipe.features(crops, landmarks, recognizer.n_jobs)).tolist()
+    return recognizer.model_.predict_proba(recognizer.recipe_.features(crops, landmarks, recognizer.n_jobs)).tolist()
 
 
 def _growing_batches(sightings: Iterable[Sighting]) -> Iterator[list[Sighting]]:

@@ -10,7 +10,8 @@ from facegrove.deep import CascadeForestClassifier, DeepForestClassifier, MultiG
 from facegrove.deep.logistic import LogisticLearner
 from facegrove.errors import FacegroveError
 from facegrove.faces.alignment import AlignedFace
-from facegrove.faces.channels import Orientations, Pixels
+from facegrove.faces.channels import HALF_WIDTH, Orientations, Pixels
+from facegrove.faces.sides import classes_differ_by_side
 from facegrove.forest import ForestClassifier
 from facegrove.parallel import single_threaded_blas, slices, thread_map
 from facegrove.progress import track
@@ -33,6 +34,24 @@ class Recipe:
         batches = slices(len(crops), 16)
         with single_threaded_blas:
             return np.vstack(list(track(thread_map(read, batches, n_jobs), "Reading faces", len(batches))))
+
+    @property
+    def tells_sides(self) -> bool:
+        return isinstance(self.channels, Orientations) and self.channels.folded and self.channels.asymmetry
+
+    @single_threaded_blas
+    def suited_to(
+        self, features: np.ndarray, labels: np.ndarray, groups: np.ndarray, seed: int
+    ) -> tuple["Recipe", slice]:
+        """The recipe for these training faces, and the columns of `features` that it reads.
+
+        A face's asymmetry is mostly pose and lighting, so it is read only where the classes differ by side.
+        """
+        symmetric, asymmetric = features[:, :, :HALF_WIDTH], features[:, :, HALF_WIDTH:]
+        if not self.tells_sides or classes_differ_by_side(symmetric, asymmetric, labels, groups, seed):
+            return self, slice(None)
+        assert isinstance(self.channels, Orientations)
+        return replace(self, channels=replace(self.channels, asymmetry=False)), slice(HALF_WIDTH)
 
     def with_learners(self, count: int) -> "Recipe":
         """The same recipe with `count` learners a layer, repeating its own in turn."""
@@ -66,7 +85,7 @@ PAPER = Recipe(
 
 DEFAULT = Recipe(
     "default",
-    Orientations(),
+    Orientations(asymmetry=True),
     DeepForestClassifier(
         MultiGrainedScanner((7, 11, 27), stride=4, kinds=("linear",), max_components=100, local_scores_until=4000),
         CascadeForestClassifier(

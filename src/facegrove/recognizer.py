@@ -11,7 +11,9 @@ from typing import Any, Self
 import numpy as np
 
 from facegrove import storage
+from facegrove.datasets.digests import picture_digests
 from facegrove.datasets.duplicates import duplicate_groups
+from facegrove.datasets.groups import fold_groups
 from facegrove.datasets.prepared import SkippedImage, prepare_dataset
 from facegrove.datasets.splits import within_splits
 from facegrove.datasets.table import Dataset, check_dataset
@@ -34,7 +36,11 @@ class Recognizer:
 
     classes_: tuple[str, ...]
     model_: DeepForestClassifier
+    recipe_: Recipe
+    """The recipe as it was fitted, whose features `model_` reads."""
     training_: dict[str, Any]
+    digests_: np.ndarray | None
+    """Digests of the training pictures. Models from facegrove 0.2.0 and before have none."""
     skipped_: tuple[SkippedImage, ...]
     """The images that `fit` could not use. They are not saved with the model."""
 
@@ -51,7 +57,7 @@ class Recognizer:
         splits: str | Sequence[str] = "train",
         balance: float = 0.0,
     ) -> Self:
-        """`crops` says whether the images are ready-made crops; None decides from the set.
+        """`crops` says that all the images are ready-made crops, or all photos; None decides for each.
 
         Where the set has a split of its own, only `splits` are used. At a `balance` of 0 the model expects
         the classes in their training shares, and at 1 equally often.
@@ -64,14 +70,18 @@ class Recognizer:
             raise FacegroveError(
                 f"Training needs faces of two classes or more, but found: {', '.join(classes) or 'none'}."
             )
-        groups = duplicate_groups(prepared, self.n_jobs) if subjects is None else subjects
+        groups = fold_groups(prepared, duplicate_groups(prepared, self.n_jobs))
         if len(np.unique(groups)) < 2:
-            logging.getLogger("facegrove").warning("All the images show one person: the model may suit nobody else.")
+            logging.getLogger("facegrove").warning("The images show one person or scene: the model may suit no other.")
             groups = np.arange(len(groups))
         features = self.recipe.features(prepared.crops, prepared.landmarks, self.n_jobs)
-        balanced = self.recipe.with_settings(cascade__balance=balance)
+        self.recipe_, columns = self.recipe.suited_to(features, prepared.labels, groups, self.seed)
+        if self.recipe_.tells_sides:
+            logging.getLogger("facegrove").info("Some classes differ by side, so the model tells left from right.")
+        features = np.ascontiguousarray(features[:, :, columns])
+        balanced = self.recipe_.with_settings(cascade__balance=balance)
         self.model_ = balanced.train(features, prepared.labels, groups, self.seed, self.n_jobs)
-        self.classes_, self.skipped_ = classes, prepared.skipped
+        self.classes_, self.skipped_, self.digests_ = classes, prepared.skipped, picture_digests(prepared)
         self.training_ = {
             "facegrove": version("facegrove"),
             "seed": self.seed,
@@ -83,11 +93,11 @@ class Recognizer:
         return self
 
     def predict(
-        self, picture: ImageSource, *, crops: bool = False, min_confidence: float = 0, explain: bool = False
+        self, picture: ImageSource, *, crops: bool | None = None, min_confidence: float = 0, explain: bool = False
     ) -> list[Prediction]:
         """One result for each face, or a single one whose status says why there is none.
 
-        `crops` takes the picture on trust as a ready-made crop. A face whose highest probability is under
+        `crops` says that it is a ready-made crop, or a photo; None decides. A face whose highest probability is under
         `min_confidence` is labelled `uncertain`. `explain` fills in each face's `support` and `square`.
         """
         request = self._request(crops=crops, min_confidence=min_confidence, explain=explain)
@@ -95,7 +105,12 @@ class Recognizer:
         return results
 
     def predict_each(
-        self, pictures: Iterable[ImageSource], *, crops: bool = False, min_confidence: float = 0, explain: bool = False
+        self,
+        pictures: Iterable[ImageSource],
+        *,
+        crops: bool | None = None,
+        min_confidence: float = 0,
+        explain: bool = False,
     ) -> Generator[list[Prediction]]:
         """As `predict`, for any number of pictures, in order and in flat memory."""
         request = self._request(crops=crops, min_confidence=min_confidence, explain=explain)
@@ -117,7 +132,7 @@ class Recognizer:
         self,
         paths: Iterable[str | os.PathLike[str]],
         *,
-        crops: bool = False,
+        crops: bool | None = None,
         every: float = 0,
         smooth: float = 0,
         min_confidence: float = 0,
@@ -153,8 +168,8 @@ class Recognizer:
 
     def save(self, path: str | os.PathLike[str]) -> None:
         self._check_fitted()
-        saved = {"recipe": self.recipe, "classes": self.classes_, "model": self.model_, "training": self.training_}
-        storage.save(saved, Path(path))
+        saved = {"recipe": self.recipe_, "classes": self.classes_, "model": self.model_, "training": self.training_}
+        storage.save(saved | {"digests": self.digests_}, Path(path))
 
     @classmethod
     def load(cls, path: str | os.PathLike[str] = BUNDLED, *, n_jobs: int | None = -1) -> Self:
@@ -165,9 +180,12 @@ class Recognizer:
                 "classes": tuple() as classes,
                 "model": DeepForestClassifier() as model,
                 "training": {"seed": int() as seed} as training,
+                **others,
             }:
                 loaded = cls(recipe, seed=seed, n_jobs=n_jobs)
                 loaded.classes_, loaded.model_, loaded.training_ = classes, model, dict(training)
+                digests = others.get("digests")
+                loaded.recipe_, loaded.digests_ = recipe, digests if isinstance(digests, np.ndarray) else None
                 model.n_jobs = model.scanner_.n_jobs = model.cascade_.n_jobs = n_jobs
                 return loaded
         raise FacegroveError(f"{path} does not hold an expression model.")

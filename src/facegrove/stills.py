@@ -1,24 +1,27 @@
 """From a still picture to its aligned faces."""
 
 import os
+from dataclasses import replace
 
-from facegrove.faces.alignment import align_crop
-from facegrove.faces.finding import find_faces
 from facegrove.faces.images import ImageSource, UnreadableImageError, read_image
+from facegrove.faces.locating import locate_faces
 from facegrove.predictions import Prediction
 from facegrove.sightings import Sighting, sighting_of
+
+_ON_TRUST = "taken on trust as a crop: no face was recognised"
 
 
 def path_of(picture: ImageSource) -> str | None:
     return os.fspath(picture) if isinstance(picture, str | os.PathLike) else None
 
 
-def look(picture: ImageSource, is_crop: bool) -> Sighting:
+def look(picture: ImageSource, crops: bool | None) -> Sighting:
     path = path_of(picture)
     try:
         image = read_image(picture)
     except UnreadableImageError as error:
         return Sighting([Prediction(path, "unreadable", reason=str(error))])
-    if is_crop:
-        return Sighting([Prediction(path, "ok", 0, box=(0, 0, image.shape[1], image.shape[0]))], [align_crop(image)])
-    return sighting_of(Prediction(path, "no_face"), image, dict.fromkeys(find_faces(image)))
+    faces, _, on_trust = locate_faces(image, crops)
+    if crops:
+        faces = [replace(faces[0], box=(0, 0, image.shape[1], image.shape[0]))]
+    return sighting_of(Prediction(path, "no_face", reason=_ON_TRUST if on_trust else None), image, dict.fromkeys(faces))

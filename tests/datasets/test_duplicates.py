@@ -8,8 +8,9 @@ from facegrove.datasets.prepared import prepare_dataset
 from facegrove.faces.images import read_image
 
 
-def prepared(pictures):
-    return prepare_dataset(Dataset.of((Sample(str(n), image, "sad") for n, image in enumerate(pictures)), "made up"))
+def prepared(pictures, crops=None):
+    samples = (Sample(str(number), image, "sad") for number, image in enumerate(pictures))
+    return prepare_dataset(Dataset.of(samples, "made up"), crops=crops)
 
 
 def copies(picture):
@@ -37,7 +38,7 @@ def test_a_slow_change_chains_into_one_group():
 
 
 def test_blank_pictures_match_only_exactly():
-    groups = duplicate_groups(prepared([np.full((48, 48), grey, np.uint8) for grey in (0, 0, 77, 255)]))
+    groups = duplicate_groups(prepared([np.full((48, 48), grey, np.uint8) for grey in (0, 0, 77, 255)], crops=True))
     assert groups[0] == groups[1]
     assert len(set(groups)) == 3
 

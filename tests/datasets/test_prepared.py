@@ -18,7 +18,7 @@ def test_arrays_and_classes_follow_the_usable_samples(tmp_path, caplog):
     assert len(faces.crops) == len(faces.landmarks) == len(faces.digests) == len(faces.thumbnails) == 2
     assert [(image.name, image.status) for image in faces.skipped] == [("gone.png", "unreadable")]
     assert "Skipped gone.png" in caplog.text
-    assert "Using 2 of 3 images: 1 unreadable, 0 with no face" in caplog.text
+    assert "Using 2 of 3 images: 1 unreadable." in caplog.text
 
 
 def test_a_photo_without_a_face_is_skipped():

@@ -117,3 +117,24 @@ def test_a_class_with_too_few_subjects_is_named(caplog):
 def test_what_cannot_be_split_gets_a_clear_error(dataset, options, message):
     with pytest.raises(FacegroveError, match=message):
         plan_for(dataset, **options)
+
+
+def test_a_clip_stays_in_one_fold_and_supports_no_claim_about_people():
+    clips = anonymous(made_up_set(12, group=lambda subject, label: f"{label}/{subject // 2}"))
+    plan = plan_for(clips)
+    for fold in plan.folds:
+        trained, tested = ({clips.samples[index].group for index in part} for part in (fold.train, fold.test))
+        assert trained.isdisjoint(tested)
+    assert (plan.n_subjects, plan.by_subject, plan.unit, plan.crossing.groups) == (None, False, "group", 0)
+    assert "not by subject" in plan.separation and "share no group" in plan.description
+
+
+def test_a_given_split_that_clips_cross_is_used_only_on_request():
+    clips = anonymous(made_up_set(12, group=lambda subject, label: f"{label}/{subject // 3}", split=by_thirds))
+    assert plan_for(clips).protocol == "subject"
+    assert "both tested and trained on: 12" in plan_for(clips, protocol="given").separation
+
+
+def test_ids_that_never_repeat_are_questioned():
+    plan = plan_for(made_up_set(subject=lambda subject, label: f"{subject}_{label}"))
+    assert any("name people, not pictures" in note for note in plan.notes)

@@ -1,7 +1,13 @@
+import io
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from evaluation.made_up import SMALL, made_up_set
+from PIL import Image
 
+from facegrove.datasets import load_dataset
+from facegrove.datasets.prepared import prepare_dataset
 from facegrove.deep import DeepForestClassifier
 from facegrove.errors import FacegroveError
 from facegrove.evaluation import evaluate
@@ -41,3 +47,52 @@ def test_one_shared_class_is_refused(model):
 def test_training_options_are_refused(model, options):
     with pytest.raises(FacegroveError, match="not trained"):
         evaluate(made_up_set(), model=model, **options)
+
+
+def renamed(samples, sources):
+    return [
+        replace(sample, name=f"copy/{sample.name}", source=new) for sample, new in zip(samples, sources, strict=True)
+    ]
+
+
+def compressed(picture, scale=1):
+    file = io.BytesIO()
+    picture.resize((round(scale * picture.width), round(scale * picture.height))).save(file, "JPEG", quality=90)
+    return np.array(Image.open(file))
+
+
+@pytest.mark.parametrize("copying", ["renamed", "exported", "compressed", "mirrored"])
+def test_copies_of_the_training_pictures_are_left_out(model, copying):
+    trained, fresh = made_up_set(8), made_up_set(seed=1)
+    sources = [sample.source for sample in trained.samples]
+    copies = {
+        "renamed": sources,
+        "exported": prepare_dataset(trained, crops=True).crops,
+        "compressed": [compressed(Image.fromarray(source)) for source in sources],
+        "mirrored": [source[:, ::-1] for source in sources],
+    }[copying]
+    result = evaluate(fresh.with_samples([*fresh.samples, *renamed(trained.samples, copies)]), model=model, crops=True)
+    assert result.plan.faces.dataset.samples == fresh.samples
+    assert {image["status"] for image in result.summary["skipped"]} == {"trained_on"}
+    assert "Left out 24 pictures that the model was trained on." in result.plan.notes
+
+
+def test_with_only_training_pictures_there_is_no_score(model):
+    with pytest.raises(FacegroveError, match="trained on 24 of these 24"):
+        evaluate(made_up_set(8), model=model)
+
+
+def test_a_model_without_digests_gets_a_caution():
+    assert any(
+        "no record of its training pictures" in note for note in evaluate(made_up_set(), model="bundled").plan.notes
+    )
+
+
+def test_shrunk_training_photos_are_known_and_other_people_are_not(shared_data):
+    london = load_dataset(shared_data / "london", subject_pattern=r"^(\d+)_")
+    samples = sorted(london.samples, key=lambda sample: sample.subject)
+    trained, others = samples[:20], samples[20:60]
+    recognizer = Recognizer(SMALL).fit(london.with_samples(trained))
+    copies = renamed(trained, [compressed(Image.open(sample.source), 0.5) for sample in trained])
+    result = evaluate(london.with_samples([*copies, *others]), model=recognizer)
+    assert list(result.plan.faces.dataset.samples) == others

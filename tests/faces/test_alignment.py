@@ -2,10 +2,15 @@ import cv2
 import numpy as np
 import pytest
 
-from facegrove.faces.alignment import CROP_SIZE, align, align_crop
+from facegrove.faces.alignment import CROP_SIZE, align
 from facegrove.faces.finding import find_faces
 from facegrove.faces.landmarks import eye_centres
+from facegrove.faces.locating import locate_faces
 from facegrove.faces.squares import Square
+
+
+def align_crop(image):
+    return align(image, locate_faces(image, crops=True).faces[0])
 
 
 def assert_in_place(landmarks):

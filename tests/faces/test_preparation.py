@@ -1,9 +1,8 @@
-import logging
-
 import cv2
 import numpy as np
 import pytest
 from PIL import Image
+from scenes import head, scene
 from skimage import data
 
 from facegrove.faces.alignment import align
@@ -22,19 +21,45 @@ def test_every_source_is_kept_or_skipped(tmp_path, portrait, face):
     np.testing.assert_array_equal(prepared.crops[1], align(portrait, face).crop)
 
 
-@pytest.mark.parametrize("size", [48, 100, 224])
-def test_a_set_of_crops_is_used_whole(tight_crop, size, caplog):
-    sources = [np.zeros((size, size)), *[cv2.resize(tight_crop, (size, size))] * 5]
-    with caplog.at_level(logging.INFO, "facegrove"):
-        prepared = prepare_faces(sources)
-    assert prepared.ready_made and len(prepared.crops) == 6
-    assert caplog.text.count("ready-made") == 1
+def test_each_picture_is_prepared_as_it_would_be_alone(portrait, tight_crop):
+    sources = [*(cv2.resize(tight_crop, (size, size)) for size in (48, 48, 48, 100, 224)), portrait, data.coffee()]
+    prepared = prepare_faces(sources)
+    assert prepared.is_crop.tolist() == [True] * 5 + [False]
+    for source, crop in zip(sources[:6], prepared.crops, strict=True):
+        np.testing.assert_array_equal(prepare_faces([source]).crops[0], crop)
 
 
-def test_small_portraits_and_faceless_pictures_are_photos(portrait):
-    assert not prepare_faces([portrait] * 3).ready_made
-    faceless = prepare_faces([data.coffee(), data.coins()[:100, :100], data.gravel()[:224, :224], np.zeros((48, 48))])
-    assert not faceless.ready_made and len(faceless.skipped) == 4
+def test_faceless_pictures_are_skipped():
+    faceless = [data.coffee(), data.coins()[:100, :100], data.gravel()[:224, :224], np.zeros((48, 48))]
+    assert [skip.status for skip in prepare_faces(faceless).skipped] == ["no_face"] * 4
+
+
+@pytest.mark.parametrize(("other", "statuses"), [(240, ["several_faces"]), (130, ["several_faces"]), (70, [])])
+@pytest.mark.parametrize("size", [(500, 260), (2000, 1200)])
+def test_a_second_face_of_comparable_size_leaves_the_picture_out(other, statuses, size):
+    picture = scene((10, 10), (250, 10), size=size, heads=[head(200), head(other)])
+    assert [skip.status for skip in prepare_faces([picture]).skipped] == statuses
+
+
+@pytest.mark.parametrize("box", [(45, 45, 70, 80), (10, 10, 140, 140), (0, 0, 200, 600), (-40, -40, 220, 220)])
+def test_a_box_chooses_the_face_beside_a_larger_one(box):
+    alone = scene((10, 10), size=(500, 600), heads=[head(140)])
+    both = scene((10, 10), (220, 10), size=(500, 600), heads=[head(140), head(260)[:, ::-1]])
+    expected, chosen = prepare_faces([alone, both], boxes=[None, box]).crops
+    assert np.corrcoef(expected.ravel(), chosen.ravel())[0, 1] > 0.95
+
+
+def test_a_box_that_holds_no_face_or_two_is_named():
+    both = scene((10, 10), (170, 10), size=(320, 400))
+    boxes = [(20, 250, 100, 100), (900, 0, 50, 50), (0, 0, 320, 160)]
+    skipped = prepare_faces([both] * 3, boxes=boxes).skipped
+    assert [skip.status for skip in skipped] == ["no_face", "no_face", "several_faces"]
+    assert all("its box" in skip.reason for skip in skipped)
+
+
+def test_two_faces_of_one_picture_are_no_duplicates():
+    both = scene((10, 10), (170, 10))
+    assert len(set(prepare_faces([both] * 2, boxes=[(10, 10, 120, 120), (170, 10, 120, 120)]).digests)) == 2
 
 
 def test_the_decision_can_be_given():
@@ -58,4 +83,4 @@ def test_the_thread_count_changes_nothing(portrait):
 def test_real_sets_are_photos(shared_data, name, kept_share):
     paths = image_files(shared_data / name)
     prepared = prepare_faces(paths)
-    assert not prepared.ready_made and len(prepared.kept) == kept_share * len(paths)
+    assert not prepared.is_crop.any() and len(prepared.kept) == kept_share * len(paths)

@@ -59,7 +59,6 @@ def test_each_face_gets_its_explanation(client, recognizer):
         ({"content": FORM_START + b"cut off", "headers": FORM}, 400, "no whole file"),
         ({"params": {"min_confidence": 2}}, 422, "min_confidence"),
         ({"params": {"min_confidence": "nan"}}, 422, "min_confidence"),
-        ({"params": {"crops": True, "explain": True}, "content": encoded(BLANK)}, 422, "ready-made crop"),
         ({"params": {"explian": True}}, 422, "explian"),
     ],
 )

@@ -6,6 +6,7 @@ from typing import Any
 from rich.table import Table
 
 from facegrove.cli.console import out
+from facegrove.datasets.prepared import picture_kinds
 from facegrove.datasets.text import counted, some
 from facegrove.quoting import printable
 
@@ -30,9 +31,11 @@ def print_fields(fields: dict[str, Any], indent: str = "") -> None:
 def print_summary(summary: dict[str, Any], suggest_sheet: bool) -> None:
     known_as = summary["known_as"] or ""
     _say(f"Layout: {summary['layout']}" + ("" if known_as in summary["layout"] else f" of {known_as}"))
-    kind = "ready-made crops" if summary["ready_made"] else "photos"
-    _say(f"Images: {summary['n']} usable of {summary['listed']}, {kind}")
-    _say(f"Subjects: {summary['subjects'] or 'no ids (see --subject-pattern)'}")
+    kinds = picture_kinds(summary["crops"], summary["photos"])
+    _say(f"Images: {summary['n']} usable of {summary['listed']}" + (f" ({kinds})" if kinds else ""))
+    _say(f"Subjects: {summary['subjects'] or 'no ids (see --subject-pattern and --subject-column)'}")
+    if summary["groups"]:
+        _say(f"Groups that stay in one fold, such as clips: {summary['groups']}")
     for name in ("splits", "folds"):
         if summary[name]:
             _say(f"{name.capitalize()}: {', '.join(f'{part} ({count})' for part, count in summary[name].items())}")
@@ -41,7 +44,7 @@ def print_summary(summary: dict[str, Any], suggest_sheet: bool) -> None:
     _say()
     if summary["subjects"]:
         _print_list("Images by subject:", _subject_lines(summary["counts_by_subject"]))
-    for title, key in (("Unreadable", "unreadable"), ("No face", "no_face")):
+    for title, key in (("Unreadable", "unreadable"), ("No face", "no_face"), ("Several faces", "several_faces")):
         _print_list(f"{title}: {len(summary[key])}", [f"{image['name']}: {image['reason']}" for image in summary[key]])
     for title, key in (("Duplicates", "duplicates"), ("Near-duplicates", "near_duplicates")):
         _print_groups(title, summary[key])

@@ -3,13 +3,12 @@
 from collections.abc import Iterator
 from itertools import combinations_with_replacement
 
-import cv2
 import numpy as np
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
 from facegrove.datasets.prepared import PreparedDataset
-from facegrove.faces.preparation import THUMBNAIL_SIZE, thumbnail
+from facegrove.faces.detail import MIRRORING_NEGATES, fine_detail
 from facegrove.parallel import single_threaded_blas, slices, thread_map
 from facegrove.progress import track
 
@@ -17,25 +16,19 @@ from facegrove.progress import track
 _THRESHOLD = 0.85
 _BLOCK = 1024
 
-# Lower frequencies are what all aligned faces share; higher ones change with compression and a pixel's shift.
-_FREQUENCY = np.hypot(*np.indices((THUMBNAIL_SIZE, THUMBNAIL_SIZE)))
-_IN_BAND = (_FREQUENCY >= 8) & (_FREQUENCY < 20)
-# Mirroring an image only changes the sign of its odd horizontal frequencies.
-_ODD = np.arange(THUMBNAIL_SIZE) % 2 == 1
-
 
 def exact_groups(prepared: PreparedDataset) -> np.ndarray:
     """An id per image, shared by images whose decoded pixels are the same."""
-    return np.unique(np.array(prepared.digests), return_inverse=True)[1]
+    return np.unique(prepared.digests, return_inverse=True)[1]
 
 
 def duplicate_groups(prepared: PreparedDataset, n_jobs: int | None = -1) -> np.ndarray:
     """An id per image, shared by exact duplicates, near-duplicates, and their near-duplicates in turn."""
-    _, distinct, exact = np.unique(np.array(prepared.digests), return_index=True, return_inverse=True)
+    _, distinct, exact = np.unique(prepared.digests, return_index=True, return_inverse=True)
     groups = np.arange(len(distinct))
     # Alignment matches two framings of a photo, but on a tiny crop it can land apart for two copies of it.
     for images in (prepared.crops, prepared.thumbnails):
-        if images is not None:
+        if images.any():
             for firsts, seconds in _similar_pairs(*_descriptors(images, distinct), n_jobs):
                 groups = _joined(groups, firsts, seconds)
     return groups[exact]
@@ -43,18 +36,10 @@ def duplicate_groups(prepared: PreparedDataset, n_jobs: int | None = -1) -> np.n
 
 def _descriptors(images: np.ndarray, indexes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Each image's detail as a unit vector, in two parts: the one that mirroring keeps and the one that it negates."""
-    vectors = np.empty((len(indexes), _IN_BAND.sum()), np.float32)
-    for row, index in enumerate(indexes):
-        detail = thumbnail(images[index]).astype(np.float32)
-        detail -= cv2.GaussianBlur(detail, (0, 0), 1)
-        # Evening out the contrast stops one strong edge, such as a border or a watermark, from making a match.
-        energy = detail * detail
-        contrast = np.sqrt(cv2.GaussianBlur(energy, (0, 0), 2)) + 0.1 * np.sqrt(energy.mean()) + 0.01
-        vectors[row] = cv2.dct(detail / contrast)[_IN_BAND]
+    vectors = np.array([fine_detail(images[index]) for index in indexes]).reshape(-1, len(MIRRORING_NEGATES))
     # The floor keeps a blank image's rounding noise from matching another's.
     vectors /= np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1)
-    odd = np.broadcast_to(_ODD, _IN_BAND.shape)[_IN_BAND]
-    return np.ascontiguousarray(vectors[:, ~odd]), np.ascontiguousarray(vectors[:, odd])
+    return np.ascontiguousarray(vectors[:, ~MIRRORING_NEGATES]), np.ascontiguousarray(vectors[:, MIRRORING_NEGATES])
 
 
 def _similar_pairs(even: np.ndarray, odd: np.ndarray, n_jobs: int | None) -> Iterator[tuple[np.ndarray, np.ndarray]]:

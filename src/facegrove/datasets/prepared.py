@@ -1,36 +1,40 @@
 """A data set's aligned faces, computed once for every fold and learner that uses them."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from pathlib import Path
 
 import numpy as np
 
 from facegrove.datasets.table import Dataset, check_dataset
-from facegrove.datasets.text import log
-from facegrove.faces.preparation import prepare_faces
+from facegrove.datasets.text import counted, log, some
+from facegrove.faces.preparation import PreparedFaces, prepare_faces
+
+_SKIPPED_AS = {"unreadable": "unreadable", "no_face": "with no face", "several_faces": "with several faces"}
+_ARRAYS = ("crops", "landmarks", "is_crop", "digests", "thumbnails")
 
 
 @dataclass(frozen=True)
 class SkippedImage:
     name: str
     status: str
-    """`unreadable` or `no_face`."""
+    """`unreadable`, `no_face`, `several_faces`, or `trained_on` where a saved model is scored."""
     reason: str
 
 
 @dataclass(frozen=True, eq=False)
 class PreparedDataset:
+    """The arrays are those of `PreparedFaces`."""
+
     dataset: Dataset
     """The usable samples, in the order of the arrays."""
     crops: np.ndarray
     landmarks: np.ndarray
-    digests: tuple[str, ...]
-    """A hash of each image's decoded pixels."""
-    ready_made: bool
+    is_crop: np.ndarray
+    digests: np.ndarray
+    thumbnails: np.ndarray
     skipped: tuple[SkippedImage, ...]
-    thumbnails: np.ndarray | None = None
-    """Small ready-made crops as they were before alignment; blank for large ones. None if there is no small one."""
 
     @cached_property
     def labels(self) -> np.ndarray:
@@ -43,26 +47,65 @@ class PreparedDataset:
         subjects = [sample.subject for sample in self.dataset.samples]
         return np.array(subjects, dtype=str) if subjects and all(subjects) else None
 
+    @cached_property
+    def clips(self) -> np.ndarray | None:
+        """An id for each sample's `group`. A sample with none has an id of its own."""
+        groups = [sample.group for sample in self.dataset.samples]
+        firsts: dict[str | int, int] = {}
+        ids = [firsts.setdefault(group or index, index) for index, group in enumerate(groups)]
+        return np.array(ids) if any(groups) else None
+
+    def without(self, unwanted: np.ndarray, status: str, reason: str) -> "PreparedDataset":
+        """The same set with the marked images among the skipped ones."""
+        samples = self.dataset.samples
+        skipped = tuple(SkippedImage(samples[index].name, status, reason) for index in np.flatnonzero(unwanted))
+        arrays = {name: getattr(self, name)[~unwanted] for name in _ARRAYS}
+        rest = self.dataset.with_samples(samples[index] for index in np.flatnonzero(~unwanted))
+        return replace(self, dataset=rest, skipped=self.skipped + skipped, **arrays)
+
 
 def table_of_samples(data: Dataset | PreparedDataset) -> Dataset:
     return data.dataset if isinstance(data, PreparedDataset) else check_dataset(data)
 
 
+def input_files(dataset: Dataset) -> list[Path]:
+    return [*dataset.files, *(sample.source for sample in dataset.samples if isinstance(sample.source, Path))]
+
+
 def prepare_dataset(dataset: Dataset, *, crops: bool | None = None, n_jobs: int | None = -1) -> PreparedDataset:
-    """Decode and align every image. `crops` says whether they are ready-made crops; None decides from the set."""
-    faces = prepare_faces([sample.source for sample in dataset.samples], crops=crops, n_jobs=n_jobs)
-    usable = dataset.with_samples(dataset.samples[index] for index in faces.kept)
-    skipped = tuple(SkippedImage(dataset.samples[skip.index].name, skip.status, skip.reason) for skip in faces.skipped)
-    for image in skipped:
-        log.warning("Skipped %s: %s", image.name, image.reason)
-    if skipped:
-        counts = Counter(image.status for image in skipped)
-        log.warning(
-            "Using %d of %d images: %d unreadable, %d with no face.",
-            *(len(usable), len(dataset), counts["unreadable"], counts["no_face"]),
-        )
+    """Decode and align every image. `crops` says that all are crops, or all photos; None decides for each."""
+    samples = dataset.samples
+    sources, boxes = [sample.source for sample in samples], [sample.box for sample in samples]
+    faces = prepare_faces(sources, crops=crops, boxes=boxes, n_jobs=n_jobs)
+    usable = dataset.with_samples(samples[index] for index in faces.kept)
+    skipped = tuple(SkippedImage(samples[skip.index].name, skip.status, skip.reason) for skip in faces.skipped)
+    _report_usable(usable, faces)
+    _report_skipped(skipped, len(dataset), mostly_crops=crops is None and 2 * faces.is_crop.sum() > len(usable))
     if lost := [name for name in dataset.classes if name not in usable.classes]:
         log.warning("No usable image is left of %s.", ", ".join(lost))
-    return PreparedDataset(
-        usable, faces.crops, faces.landmarks, faces.digests, faces.ready_made, skipped, faces.thumbnails
-    )
+    return PreparedDataset(usable, skipped=skipped, **{name: getattr(faces, name) for name in _ARRAYS})
+
+
+def picture_kinds(crops: int, photos: int) -> str:
+    counts = {"ready-made crop": crops, "photo": photos}
+    return " and ".join(counted(count, kind) for kind, count in counts.items() if count)
+
+
+def _report_usable(usable: Dataset, faces: PreparedFaces) -> None:
+    if len(usable):
+        log.info("Read %s.", picture_kinds(faces.is_crop.sum(), (~faces.is_crop).sum()))
+    if trusted := [usable.samples[index].name for index in np.flatnonzero(faces.on_trust)]:
+        log.warning("Using %s in which no face was recognised: %s.", counted(len(trusted), "crop"), some(trusted, 3))
+
+
+def _report_skipped(skipped: tuple[SkippedImage, ...], listed: int, mostly_crops: bool) -> None:
+    for image in skipped:
+        log.warning("Skipped %s: %s", image.name, image.reason)
+    counts = Counter(image.status for image in skipped)
+    if counts:
+        reasons = ", ".join(f"{counts[status]} {words}" for status, words in _SKIPPED_AS.items() if counts[status])
+        log.warning("Using %d of %d images: %s.", listed - len(skipped), listed, reasons)
+    if counts["no_face"] and mostly_crops:
+        log.warning("If all the pictures are face crops, --crops uses every one.")
+    if counts["several_faces"]:
+        log.warning("To say which face is meant, give a manifest the columns x, y, width and height.")

@@ -26,10 +26,12 @@ def summarise(prepared: PreparedDataset, groups: np.ndarray) -> dict[str, Any]:
     return {
         "layout": dataset.layout,
         "known_as": dataset.known_as,
-        "ready_made": prepared.ready_made,
+        "crops": int(prepared.is_crop.sum()),
+        "photos": int((~prepared.is_crop).sum()),
         "listed": len(samples) + len(skipped),
         "n": len(samples),
         "subjects": len(by_subject) or None,
+        "groups": len({sample.group for sample in samples if sample.group}) or None,
         "classes": list(dataset.classes),
         "counts": _counts((sample.label for sample in samples), dataset.classes),
         "subjects_by_class": _counts((label for labels in by_subject.values() for label in labels), dataset.classes),
@@ -38,8 +40,10 @@ def summarise(prepared: PreparedDataset, groups: np.ndarray) -> dict[str, Any]:
         },
         "splits": _counts((sample.split for sample in samples), SPLITS),
         "folds": _counts((sample.fold for sample in samples), sorted({sample.fold or "" for sample in samples})),
-        "unreadable": [image for image in skipped if image["status"] == "unreadable"],
-        "no_face": [image for image in skipped if image["status"] == "no_face"],
+        **{
+            status: [image for image in skipped if image["status"] == status]
+            for status in ("unreadable", "no_face", "several_faces")
+        },
         "duplicates": [_group([samples[index] for index in members]) for members in _repeated(exact)],
         "near_duplicates": [_group([samples[index] for index in members]) for members in near],
     }

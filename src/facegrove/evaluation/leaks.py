@@ -1,12 +1,11 @@
-"""What must stay on one side of a split, and how much of it did not."""
+"""How much of what should stay on one side of a split did not."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
 
+from facegrove.datasets.prepared import PreparedDataset
 from facegrove.evaluation.protocols import Fold
 
 
@@ -18,23 +17,15 @@ class Crossing:
     """Tested subjects who were also trained on; None without subject ids."""
     duplicates: int
     """Tested images with a duplicate or near-duplicate among the training images."""
+    groups: int | None = None
+    """Tested groups, such as clips, that were also trained on; None where the set has none."""
 
 
-def leak_groups(subjects: np.ndarray | None, duplicates: np.ndarray) -> np.ndarray:
-    """An id per image, shared by a subject's images and by duplicates, even those filed under two subjects."""
-    if subjects is None:
-        return duplicates
-    subject_node = np.unique(subjects, return_inverse=True)[1]
-    picture_node = np.unique(duplicates, return_inverse=True)[1] + subject_node.max() + 1
-    links = coo_array((np.ones(len(subjects)), (subject_node, picture_node)), shape=(picture_node.max() + 1,) * 2)
-    return connected_components(links, directed=False)[1][subject_node]
-
-
-def count_crossing(folds: Sequence[Fold], subjects: np.ndarray | None, duplicates: np.ndarray) -> Crossing:
+def count_crossing(folds: Sequence[Fold], faces: PreparedDataset, duplicates: np.ndarray) -> Crossing:
     def tested_and_trained(ids: np.ndarray) -> np.ndarray:
         return np.unique(np.concatenate([fold.test[np.isin(ids[fold.test], ids[fold.train])] for fold in folds]))
 
-    return Crossing(
-        subjects=None if subjects is None else len(np.unique(subjects[tested_and_trained(subjects)])),
-        duplicates=len(tested_and_trained(duplicates)),
-    )
+    def count(ids: np.ndarray | None) -> int | None:
+        return None if ids is None else len(np.unique(ids[tested_and_trained(ids)]))
+
+    return Crossing(count(faces.subjects), len(tested_and_trained(duplicates)), count(faces.clips))

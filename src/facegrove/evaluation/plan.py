@@ -7,10 +7,11 @@ from functools import cached_property
 import numpy as np
 
 from facegrove.datasets.duplicates import duplicate_groups
+from facegrove.datasets.groups import fold_groups
 from facegrove.datasets.prepared import PreparedDataset, prepare_dataset, table_of_samples
 from facegrove.datasets.table import Dataset
 from facegrove.errors import FacegroveError
-from facegrove.evaluation.leaks import Crossing, count_crossing, leak_groups
+from facegrove.evaluation.leaks import Crossing, count_crossing
 from facegrove.evaluation.protocols import DEFAULT_FOLDS, Fold, choose_protocol, make_folds
 
 logger = logging.getLogger("facegrove")
@@ -38,6 +39,11 @@ class Plan:
         return None if self.faces.subjects is None else len(np.unique(self.faces.subjects))
 
     @property
+    def unit(self) -> str:
+        """What folds keep whole, and intervals resample."""
+        return _unit(self.faces)
+
+    @property
     def by_subject(self) -> bool | None:
         """Whether no tested person was trained on. None where that depends on what a saved model saw."""
         if self.n_subjects is None:
@@ -46,9 +52,10 @@ class Plan:
 
     @property
     def description(self) -> str:
+        unit = "duplicate" if self.unit == "image" else self.unit
         count, seeds = len(self.folds) // len(self.seeds), self.seeds
         name = {
-            "subject": f"{count} folds that share no {'subject' if self.n_subjects else 'duplicate'}",
+            "subject": f"{count} folds that share no {unit}",
             "loso": f"leave-one-subject-out, {count} folds",
             "paper": "the paper's random 80/20 split, stratified by class",
             "given": "the set's own split, trained on train and scored on test",
@@ -71,6 +78,8 @@ class Plan:
             people = "This result is by subject: nobody is both tested and trained on."
         if self.crossing is None:
             return people
+        if self.crossing.groups:
+            people += f" Groups, such as clips, both tested and trained on: {self.crossing.groups}."
         return f"{people} Tested images with a duplicate in training: {self.crossing.duplicates}."
 
 
@@ -90,7 +99,7 @@ def make_plan(
     faces = prepare_dataset(data, crops=crops, n_jobs=n_jobs) if isinstance(data, Dataset) else data
     check_two_classes(faces)
     duplicates = duplicate_groups(faces, n_jobs)
-    groups = leak_groups(faces.subjects, duplicates)
+    groups = fold_groups(faces, duplicates)
     wanted = folds or DEFAULT_FOLDS
     all_folds = [
         fold
@@ -102,11 +111,11 @@ def make_plan(
     if protocol == "subject" and (made := len(all_folds) // repeats) < wanted:
         notes.append(f"The set is too small for {wanted} folds, so there are {made}.")
     if faces.subjects is not None and (merged := len(np.unique(faces.subjects)) - len(np.unique(groups))):
-        notes.append(f"Subjects who share a duplicate image with another are grouped with that one: {merged}.")
+        notes.append(f"Subjects who share a duplicate image or a clip with another are grouped with them: {merged}.")
+    if faces.subjects is not None and len(np.unique(faces.subjects)) == len(faces.subjects):
+        notes.append("Every image has a subject id of its own. Check that the ids name people, not pictures.")
     notes += scarce_classes(faces, groups) + _absent_classes(faces, all_folds)
-    return announced(
-        Plan(faces, protocol, all_folds, groups, count_crossing(all_folds, faces.subjects, duplicates), notes)
-    )
+    return announced(Plan(faces, protocol, all_folds, groups, count_crossing(all_folds, faces, duplicates), notes))
 
 
 def check_two_classes(faces: PreparedDataset) -> None:
@@ -126,8 +135,12 @@ def _check_fold(fold: Fold, faces: PreparedDataset, groups: np.ndarray) -> None:
         raise FacegroveError(f"Fold {fold.name} leaves one class to train on, and no image of {missing}.")
 
 
+def _unit(faces: PreparedDataset) -> str:
+    return "subject" if faces.subjects is not None else "group" if faces.clips is not None else "image"
+
+
 def _group_noun(faces: PreparedDataset) -> str:
-    return "distinct images" if faces.subjects is None else "subjects"
+    return {"image": "distinct images", "group": "groups", "subject": "subjects"}[_unit(faces)]
 
 
 def announced(plan: Plan) -> Plan:

@@ -57,12 +57,13 @@ def _default_protocol(samples: Sequence[Sample]) -> tuple[str, list[str]]:
     if not _has_split(samples):
         unused = any(sample.split for sample in samples)
         return "subject", ["The set's own split lacks train or test images, so it is not used."] if unused else []
-    train, test = ({sample.subject for sample in samples if sample.split == split} for split in ("train", "test"))
-    if crossing := (train & test) - {None}:
-        return "subject", [
-            f"The set's own split is not used: it has subjects on both sides ({len(crossing)}). "
-            "--protocol given uses it all the same."
-        ]
+    for column in ("subject", "group"):
+        train, test = ({getattr(each, column) for each in samples if each.split == part} for part in ("train", "test"))
+        if crossing := (train & test) - {None}:
+            return "subject", [
+                f"The set's own split is not used: it has {column}s on both sides ({len(crossing)}). "
+                "--protocol given uses it all the same."
+            ]
     return "given", []
 
 

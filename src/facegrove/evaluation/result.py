@@ -112,6 +112,7 @@ class Evaluation:
             "separation": plan.separation,
             "crossing": asdict(plan.crossing) if plan.crossing else None,
             **self._accuracy_summary(self.correct),
+            "resampled_by": plan.unit,
             "balanced_accuracy": float(np.nanmean(recall)),
             "macro_f1": float(np.nanmean(metrics.f1(self.confusion))),
             "recall": self._by_class(recall),

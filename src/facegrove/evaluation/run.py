@@ -38,8 +38,8 @@ def evaluate(
 
     `protocol` is `subject`, `loso`, `paper`, `given` or `fold`. It defaults to the set's own split where it has one
     that no known subject crosses, and otherwise to `folds` folds (10) that share no subject. Repeats use the seeds
-    from `seed` upwards. `baselines` is `default`, `all` or `none`. `crops` says whether the images are ready-made
-    face crops; None decides from the set.
+    from `seed` upwards. `baselines` is `default`, `all` or `none`. `crops` says that all the images are
+    ready-made face crops, or all photos; None decides for each.
     """
     names = choose_baselines(baselines)
     if model is not None:

@@ -37,18 +37,20 @@ class FoldScore:
 
 @single_threaded_blas
 def score_fold(inputs: Inputs, fold: Fold, recipe: Recipe, baselines: Sequence[str], n_jobs: int) -> FoldScore:
-    labels = inputs.labels[fold.train]
+    labels, groups = inputs.labels[fold.train], inputs.groups[fold.train]
     start = perf_counter()
-    model = recipe.train(inputs.features[fold.train], labels, inputs.groups[fold.train], fold.seed, n_jobs)
+    recipe, columns = recipe.suited_to(inputs.features[fold.train], labels, groups, fold.seed)
+    features = inputs.features[:, :, columns]
+    model = recipe.train(features[fold.train], labels, groups, fold.seed, n_jobs)
     fit_seconds = perf_counter() - start
 
     # The model has a column only for the classes that it was trained on.
     staged = np.zeros((model.n_layers_, len(fold.test), inputs.n_classes))
-    staged[:, :, model.classes_] = list(model.staged_predict_proba(inputs.features[fold.test]))
+    staged[:, :, model.classes_] = list(model.staged_predict_proba(features[fold.test]))
 
     predicted = {}
     for name in baselines:
-        rows = inputs.hog if BASELINES[name].reads == "hog" else inputs.features.reshape(len(inputs.labels), -1)
+        rows = inputs.hog if BASELINES[name].reads == "hog" else features.reshape(len(inputs.labels), -1)
         baseline = BASELINES[name].build(len(labels), fold.seed, n_jobs).fit(rows[fold.train], labels)
         predicted[name] = baseline.predict(rows[fold.test])
     return FoldScore(staged, list(model.layer_scores_), fit_seconds, predicted)

@@ -2,11 +2,13 @@
 
 import numpy as np
 
+from facegrove.datasets.digests import is_known, picture_digests
 from facegrove.datasets.duplicates import duplicate_groups
-from facegrove.datasets.prepared import prepare_dataset
+from facegrove.datasets.groups import fold_groups
+from facegrove.datasets.prepared import PreparedDataset, prepare_dataset
 from facegrove.datasets.table import Dataset
+from facegrove.datasets.text import counted
 from facegrove.errors import FacegroveError
-from facegrove.evaluation.leaks import leak_groups
 from facegrove.evaluation.plan import Plan, announced, check_two_classes, scarce_classes
 from facegrove.evaluation.protocols import Fold
 from facegrove.evaluation.result import Evaluation
@@ -18,16 +20,37 @@ def score_model(dataset: Dataset, recognizer: Recognizer, seed: int, crops: bool
     scored, notes = _scorable_part(dataset, recognizer.classes_)
     faces = prepare_dataset(scored, crops=crops, n_jobs=n_jobs)
     check_two_classes(faces)
-    groups = leak_groups(faces.subjects, duplicate_groups(faces, n_jobs))
+    faces, cautions = _not_trained_on(faces, recognizer.digests_)
+    check_two_classes(faces)
+    groups = fold_groups(faces, duplicate_groups(faces, n_jobs))
     fold = Fold("test", seed, train=np.arange(0), test=np.arange(len(faces.dataset)))
-    plan = announced(Plan(faces, "model", [fold], groups, None, notes + scarce_classes(faces, groups)))
+    plan = announced(Plan(faces, "model", [fold], groups, None, notes + cautions + scarce_classes(faces, groups)))
 
-    features = recognizer.recipe.features(faces.crops, faces.landmarks, n_jobs)
+    features = recognizer.recipe_.features(faces.crops, faces.landmarks, n_jobs)
     columns = [recognizer.classes_.index(name) for name in faces.dataset.classes]
     staged = np.array(list(recognizer.model_.staged_predict_proba(features)), dtype=float)[:, :, columns]
     staged += np.finfo(float).tiny  # All of a face's probability may lie on classes that are not shared.
     staged /= staged.sum(axis=2, keepdims=True)
     return Evaluation(plan, recognizer.recipe.name, [FoldScore(staged, list(recognizer.model_.layer_scores_))])
+
+
+def _not_trained_on(faces: PreparedDataset, digests: np.ndarray | None) -> tuple[PreparedDataset, list[str]]:
+    if digests is None:
+        return faces, [
+            "This model keeps no record of its training pictures, so they cannot be left out. "
+            "If it was trained on any of these, the score is too high."
+        ]
+    known = is_known(picture_digests(faces), digests)
+    rest = faces.without(known, "trained_on", "the model was trained on it, or on a copy of it")
+    if len(rest.dataset.classes) < 2:
+        raise FacegroveError(
+            f"The model was trained on {known.sum()} of these {len(known)} pictures, which leaves too few to score. "
+            "Score it on other pictures, or leave out --model to cross-validate."
+        )
+    notes = [f"Left out {counted(known.sum(), 'picture')} that the model was trained on."] if known.any() else []
+    if lost := [name for name in faces.dataset.classes if name not in rest.dataset.classes]:
+        notes.append(f"No picture is left of {', '.join(lost)}, so the model does not choose that.")
+    return rest, notes
 
 
 def _scorable_part(dataset: Dataset, model_classes: tuple[str, ...]) -> tuple[Dataset, list[str]]:

@@ -23,7 +23,12 @@ LATTICE = np.array(
     ]
 )
 
+HALF_WIDTH = 3 * LATTICE.shape[1] // 2 + 1
+"""The columns of a folded face."""
+
 _SIZE = 64
+_GAIN = 150
+_NO_DIFFERENCE = 128 / _GAIN
 _EDGE_ANGLES, _LINE_ANGLES = np.arange(8) * np.pi / 4, np.arange(4) * np.pi / 4
 # Where each channel goes in a mirror: eight directions of edges, then four of dark lines and four of light ones.
 _MIRRORED = [4, 3, 2, 1, 0, 7, 6, 5, 8, 11, 10, 9, 12, 15, 14, 13]
@@ -58,6 +63,8 @@ class Orientations:
     """Whether to add the channels of lines, such as wrinkles, to those of edges."""
     folded: bool = True
     """Whether to average the face with its mirror image and keep one half: mirroring at no cost in rows."""
+    asymmetry: bool = False
+    """Whether as many columns again follow a folded face, for how it differs from its mirror image."""
 
     def __call__(self, face: AlignedFace) -> np.ndarray:
         shrink = _SIZE / CROP_SIZE
@@ -70,8 +77,11 @@ class Orientations:
         )
         values = np.sqrt(_bilinear(channels, x, y))
         if self.folded:
-            values = (values + values[:, ::-1, _MIRRORED])[:, : values.shape[1] // 2 + 1] / 2
-        return np.rint(150 * values[..., : None if self.lines else len(_EDGE_ANGLES)]).clip(0, 255).astype(np.uint8)
+            half, mirrored = values[:, :HALF_WIDTH], values[:, ::-1, _MIRRORED][:, :HALF_WIDTH]
+            values = (half + mirrored) / 2
+            if self.asymmetry:
+                values = np.hstack([values, (half - mirrored) / 2 + _NO_DIFFERENCE])
+        return np.rint(_GAIN * values[..., : None if self.lines else len(_EDGE_ANGLES)]).clip(0, 255).astype(np.uint8)
 
 
 def _tuning() -> np.ndarray:

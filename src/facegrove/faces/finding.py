@@ -18,6 +18,8 @@ _SURELY_UPRIGHT_LOGIT = 18.0
 _UPRIGHT_MARGIN = 3.0
 _MAX_REFITS = 3
 _SMALL_FACE_SHARE = 1 / 24
+_NEAR_FACE_SHARE = 1 / 6  # One look at the whole picture finds the faces that span this much of it.
+_COMPARABLE_SIZE = 0.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,6 +30,16 @@ class Face:
     """468 × 2 float32, in the picture's pixels."""
     score: float
     """The landmark network's belief that this is a face, from 0 to 1."""
+
+    @classmethod
+    def from_fit(cls, image: np.ndarray, fit: Fit) -> "Face":
+        corners = np.clip(np.rint([fit.landmarks.min(axis=0), fit.landmarks.max(axis=0)]), 0, image.shape[1::-1])
+        (left, top), (right, bottom) = corners.astype(int).tolist()
+        return cls((left, top, right - left, bottom - top), fit.landmarks, 1 / (1 + math.exp(-fit.logit)))
+
+    def moved(self, right: int, down: int) -> "Face":
+        x, y, width, height = self.box
+        return Face((x + right, y + down, width, height), self.landmarks + np.array([right, down], "f4"), self.score)
 
     @cached_property
     def square(self) -> Square:
@@ -40,17 +52,34 @@ def find_faces(image: np.ndarray, largest_only: bool = False, expected: Sequence
     `largest_only` gives at most one, and skips the search for small faces if there is a large one.
     `expected` squares, such as the faces of an earlier frame, are checked as the detectors' proposals are.
     """
+    return find_main_faces(image, expected)[:1] if largest_only else _search(image, expected, main_only=False)
+
+
+def find_main_faces(image: np.ndarray, expected: Sequence[Square] = ()) -> list[Face]:
+    """The largest face and those of comparable size: any of them could be the one that a picture's label means."""
+    return comparable_to_largest(_search(image, expected, main_only=True))
+
+
+def comparable_to_largest(faces: list[Face]) -> list[Face]:
+    return [face for face in faces if face.square.side >= _COMPARABLE_SIZE * faces[0].square.side]
+
+
+def _search(image: np.ndarray, expected: Sequence[Square], main_only: bool) -> list[Face]:
     whole = Square.around(image)
+
+    def needs_small_faces(faces: list[Face]) -> bool:
+        return not (main_only and faces and _COMPARABLE_SIZE * faces[0].square.side >= _NEAR_FACE_SHARE * whole.side)
+
     faces = _add_faces(_add_confirmed([], image, expected), image, [whole])
-    if not (largest_only and faces):
+    if needs_small_faces(faces):
         faces = _add_small_faces(faces, image, 0)
     if not faces:
         # The face may overflow the frame, or the picture may be stored turned.
         faces = _add_faces([], image, [whole.scaled(1.5), *map(whole.turned, (1, 2, 3))])
-    if faces and not largest_only and (quarters := round(faces[0].square.angle / (math.pi / 2))):
+    if faces and (quarters := round(faces[0].square.angle / (math.pi / 2))):
         # Where one face lies turned, the others probably do too.
         faces = _add_small_faces(faces, image, quarters)
-    return faces[:1] if largest_only else faces
+    return faces
 
 
 def refit_face(image: np.ndarray, face: Face) -> Face | None:
@@ -98,10 +127,13 @@ def _confirm(image: np.ndarray, proposal: Square) -> Face | None:
     turned = max((fit_landmarks(image, proposal.turned(quarters)) for quarters in (1, 2, 3)), key=attrgetter("logit"))
     fit = max(fit, _settle(image, turned.landmarks), key=attrgetter("logit"))
     face = _as_face(image, fit)
-    if face is None:
-        return None
-    upside_down = fit_landmarks(image, enclosing_square(fit.landmarks).turned(2))
-    return face if fit.logit >= upside_down.logit + _UPRIGHT_MARGIN else None
+    return face if face and is_right_way_up(image, fit) else None
+
+
+def is_right_way_up(image: np.ndarray, fit: Fit) -> bool:
+    if fit.logit >= _SURELY_UPRIGHT_LOGIT:
+        return True
+    return fit.logit >= fit_landmarks(image, enclosing_square(fit.landmarks).turned(2)).logit + _UPRIGHT_MARGIN
 
 
 def _settle(image: np.ndarray, landmarks: np.ndarray) -> Fit:
@@ -116,8 +148,5 @@ def _settle(image: np.ndarray, landmarks: np.ndarray) -> Fit:
 
 
 def _as_face(image: np.ndarray, fit: Fit) -> Face | None:
-    corners = np.clip(np.rint([fit.landmarks.min(axis=0), fit.landmarks.max(axis=0)]), 0, image.shape[1::-1])
-    (left, top), (right, bottom) = corners.astype(int).tolist()
-    if fit.logit < _MIN_FACE_LOGIT or left == right or top == bottom:
-        return None
-    return Face((left, top, right - left, bottom - top), fit.landmarks, 1 / (1 + math.exp(-fit.logit)))
+    face = Face.from_fit(image, fit)
+    return face if fit.logit >= _MIN_FACE_LOGIT and all(face.box[2:]) else None

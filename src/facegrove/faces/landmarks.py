@@ -21,10 +21,11 @@ class Fit(NamedTuple):
     logit: float
 
 
-def fit_landmarks(image: np.ndarray, face: Square, border: int = cv2.BORDER_CONSTANT) -> Fit:
+def fit_landmarks(image: np.ndarray, face: Square) -> Fit:
     """Fit landmarks, in the picture's pixels, to the face that roughly fills a square."""
     view = face.scaled(_MARGIN)
-    points, logit = _network.run(view.cut(image, _network.input_size, border))
+    # Beyond the frame the network expects the edge repeated, as MediaPipe gives it.
+    points, logit = _network.run(view.cut(image, _network.input_size, cv2.BORDER_REPLICATE))
     landmarks = view.to_picture(points.reshape(LANDMARK_COUNT, 3)[:, :2] / _network.input_size)
     return Fit(landmarks.astype(np.float32), logit.item())
 

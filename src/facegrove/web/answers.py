@@ -20,7 +20,7 @@ _PREVIEW_SIDE = 1400
 
 
 class Options(BaseModel, extra="forbid"):
-    crops: bool = False
+    crops: bool | None = None
     min_confidence: float = Field(0, ge=0, le=1)
     explain: bool = False
     preview: bool = False

@@ -1,0 +1,23 @@
+"""Which images must stay on one side of every split."""
+
+import numpy as np
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
+
+from facegrove.datasets.prepared import PreparedDataset
+
+
+def fold_groups(faces: PreparedDataset, duplicates: np.ndarray) -> np.ndarray:
+    """An id per image, shared along any chain of one subject, one clip or duplicates."""
+    groups = duplicates
+    for ids in (faces.clips, faces.subjects):
+        if ids is not None:
+            groups = _linked(ids, groups)
+    return groups
+
+
+def _linked(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    first_node = np.unique(first, return_inverse=True)[1]
+    second_node = np.unique(second, return_inverse=True)[1] + first_node.max() + 1
+    links = coo_array((np.ones(len(first)), (first_node, second_node)), shape=(second_node.max() + 1,) * 2)
+    return connected_components(links, directed=False)[1][first_node]

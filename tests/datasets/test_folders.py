@@ -35,7 +35,7 @@ def test_folders_name_subjects(tmp_path, shape):
 
 
 def test_a_stray_subfolder_is_no_subject(tmp_path, caplog):
-    touch(tmp_path, "happy/1.png", "happy/more/2.png", "sad/3.png")
+    touch(tmp_path, "happy/1.png", "happy/beach/2.png", "sad/3.png")
     assert column(load_dataset(tmp_path), "subject") == [None] * 3
     assert "not taken for subjects" in caplog.text
 

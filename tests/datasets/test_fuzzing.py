@@ -20,9 +20,17 @@ seeded = settings(max_examples=40, deadline=None, derandomize=True, database=Non
 MANIFEST = "path,label,subject,split,fold\nimg/a.png,happy,007,train,1\nimg/b.png,sad,NA,test,2\n"
 FRAME = "S005/001/S005_001_00000011"
 IMAGES = "img/a.png", "img/b.png", "raf/Image/aligned/train_00001_aligned.jpg", f"ck/images/{FRAME}.png"
+IMAGES += "plus/FER2013Test/fer0000001.png", "net/Manually_Annotated_Images/1/a.jpg", "stored/1/a.png", "stored/2/b.png"
 TEXT_FILES = {
     "m.csv": ("m.csv", MANIFEST),
     "m.tsv": ("m.tsv", MANIFEST.replace(",", "\t")),
+    "boxes.csv": ("boxes.csv", "path,label,x,y,w,h,clip\nimg/a.png,sad,1,2,30,40,a\nimg/a.png,fear,50,2,30,40,a\n"),
+    "plus/FER2013Test/label.csv": ("plus", 'fer0000001.png,"(0, 0, 48, 48)",9,1,0,0,0,0,0,0,0,0\n'),
+    "net/training.csv": (
+        "net",
+        "subDirectory_filePath,face_x,face_y,face_width,face_height,expression\n1/a.jpg,1,1,9,9,3",
+    ),
+    "stored/labels.csv": ("stored", "image,label\na.png,happy\nb.png,sad\n"),
     "fer.csv": ("fer.csv", f"emotion,Usage,pixels\n3,Training,{'7 ' * 2304}\n"),
     "raf/EmoLabel/list_patition_label.txt": ("raf", "train_00001.jpg 5\ntest_0001.jpg 1\n"),
     f"ck/Emotion/{FRAME}_emotion.txt": ("ck", "   3.0000000e+00\n"),
@@ -46,7 +54,9 @@ def edited(content, changes):
 @contextmanager
 def scratch():
     with tempfile.TemporaryDirectory() as folder:
-        yield Path(folder)
+        # Deep enough that the search for nearby files stays inside it.
+        (inner := Path(folder, "above", "beside", "own")).mkdir(parents=True)
+        yield inner
 
 
 def assert_sound_or_refused(path, **options):
@@ -117,6 +127,7 @@ folder_names = st.sampled_from(
     [
         *("happy", "Happy ", "sad", "train", "test", "ann", "0", "7", " ", "\u3000", "\n", "[a]", "caf\udce9"),
         *("x" * 255, "m.csv", "S005", "001", "Emotion", "EmoLabel", "Image", "F0001", "AF01"),
+        *("Dev", "Val", "clip_1", "part1", "images", "FER2013Train", "Joy", "1", "2"),
     ]
 )
 file_names = st.sampled_from(
@@ -135,6 +146,7 @@ options = st.fixed_dictionaries(
     optional={
         "classes": choices,
         "subject_pattern": st.lists(st.sampled_from(pattern_parts), max_size=4).map("".join),
+        "subject_folders": st.sampled_from(["inner", "outer", "none", "x"]),
         "neutral": st.booleans(),
         "intensities": choices,
         "angles": choices,

@@ -7,11 +7,11 @@ from datasets.trees import column, touch, write
 from facegrove.datasets import load_dataset
 from facegrove.errors import FacegroveError
 
-CLEAN = "path,label,subject,split,fold\nimg/a.png,happy,007,train,1\nimg/é.png,sad,NA,test,2\nimg/c.png,sad,7,val,2\n"
+CLEAN = "path,label,subject,split,fold\nimg/a.png,happy,007,train,1\nimg/é.png,sad,NA,test,2\nimg/c.png,sad,8,val,2\n"
 EXPECTED = [
     ("img/a.png", "happy", "007", "train", "1"),
     ("img/é.png", "sad", "NA", "test", "2"),
-    ("img/c.png", "sad", "7", "validation", "2"),
+    ("img/c.png", "sad", "8", "validation", "2"),
 ]
 
 
@@ -38,7 +38,7 @@ SAVED_AS = {
     "quotes": "\n".join('"' + line.replace(",", '","') + '"' for line in CLEAN.splitlines()),
     "other headings": CLEAN.replace("path,label,subject,split", "File Name,Emotion,participant_id,Usage"),
     "other spellings": CLEAN.replace("happy", "HAPPINESS").replace("train", "Training"),
-    "floats": CLEAN.replace(",7,", ",7.0,").replace(",2\n", ",2.0\n"),
+    "floats": CLEAN.replace(",8,", ",8.0,").replace(",2\n", ",2.0\n"),
     "backslashes": CLEAN.replace("img/", ".\\img\\"),
     "another computer": CLEAN.replace("img/", "C:\\Users\\me\\faces\\img\\"),
     "from the folder above": CLEAN.replace("img/", "faces/img/"),
@@ -73,7 +73,7 @@ def test_workbook(folder):
     book.active.append(["Notes on the shoot"])
     sheet = book.create_sheet("Faces")
     for row in [["Our faces"], [], *(line.split(",") for line in CLEAN.splitlines())]:
-        sheet.append([None, *(int(cell) if cell in ("1", "2", "7") else cell for cell in row)])
+        sheet.append([None, *(int(cell) if cell in ("1", "2", "8") else cell for cell in row)])
     sheet.merge_cells("C5:C6")
     book.save(folder / "faces.xlsx")
     assert rows(folder / "faces.xlsx") == EXPECTED
@@ -85,16 +85,26 @@ def test_workbook(folder):
         load_dataset(folder / "faces.xlsx")
 
 
-def test_open_document(folder):
+def test_open_document_with_merged_cells(folder):
     def tagged(tag, parts, attributes=""):
         return "".join(f"<{tag}{attributes}>{part}</{tag}>" for part in parts)
 
     cells = [[tagged("text:p", [cell]) for cell in line.split(",")] for line in CLEAN.splitlines()]
     lines = [tagged("table:table-cell", line, ' office:value-type="string"') for line in cells]
+    sad = '<table:table-cell office:value-type="string"><text:p>sad</text:p></table:table-cell>'
+    lines[2] = lines[2].replace(sad, sad.replace(" ", ' table:number-rows-spanned="2" ', 1))
+    lines[3] = lines[3].replace(sad, "<table:covered-table-cell/>")
+    rows_xml = '<table:table-row table:number-rows-repeated="2"><table:table-cell/></table:table-row>' + tagged(
+        "table:table-row", ['<table:table-cell table:number-columns-repeated="3"/>' + line for line in lines]
+    )
+    spaces = "".join(
+        f' xmlns:{name}="urn:oasis:names:tc:opendocument:xmlns:{name}:1.0"' for name in ("office", "table", "text")
+    )
+    sheet = tagged("table:table", [rows_xml], ' table:name="Faces"')
     with zipfile.ZipFile(folder / "faces.ods", "w") as book:
         book.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
         book.writestr("META-INF/manifest.xml", "")
-        book.writestr("content.xml", tagged("table:table", [tagged("table:table-row", lines)], ' table:name="Faces"'))
+        book.writestr("content.xml", tagged("office:document-content", [sheet], spaces))
     assert rows(folder / "faces.ods") == EXPECTED
 
 
@@ -136,7 +146,8 @@ def test_standard_names_fill_in_the_subject(tmp_path):
         (CLEAN.replace(".png", ".jpg"), "None of the files"),
         (CLEAN.replace("NA", ""), r"no subject for 1 of 3 images: line 3 \(img/é\.png\)"),
         (CLEAN.replace("val", "B"), "line 4: the split 'B'"),
-        (CLEAN + "img/a.png,sad,007,train,1\n", "lines 2 and 5: .* the label 'happy' and 'sad'"),
+        (CLEAN + CLEAN.replace("sad", "fear"), "disagree about most images: .* 'sad' on line 3 and 'fear' on line 7"),
+        (CLEAN.replace("NA", "unknown"), "no subject for 1 of 3 images"),
         (CLEAN.replace("NA", "Doe, J"), "line 3: 6 cells"),
         (CLEAN.replace(",1\n", ',"1\n'), "line 2: the quotes do not pair up"),
         pytest.param(CLEAN.replace("NA", "x" * 140_000), "line 3: .* a cell is too long", id="long cell"),

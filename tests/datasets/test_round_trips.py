@@ -23,7 +23,7 @@ HEADINGS = {
 CELLS = {
     "name": st.text("aé笑1 ,;|'#\"", max_size=4).map("img/a{}.png".format),
     "label": st.sampled_from(["happy", "sad", "so, so", "笑", "1", 'a "grin"']),
-    "subject": st.sampled_from(["007", "7", "NA", "Doe, J", "O'Neil", "1.5", "1e3"]),
+    "subject": st.sampled_from(["008", "7", "NA", "Doe, J", "O'Neil", "1.5", "1e3"]),
     "split": st.sampled_from(["train", "validation", "test"]),
     "notes": st.text('a ,;|\t"\n', max_size=4),
 }

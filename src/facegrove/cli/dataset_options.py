@@ -40,6 +40,22 @@ class Selection(NamedTuple):
             rich_help_panel=_PANEL,
         ),
     ] = None
+    subject_column: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="The manifest's column that says who is shown.", rich_help_panel=_PANEL),
+    ] = None
+    subject_folders: Annotated[
+        str | None,
+        typer.Option(
+            metavar="WHICH",
+            help="Which folders are people: inner (happy/ann), outer (ann/happy) or none.",
+            rich_help_panel=_PANEL,
+        ),
+    ] = None
+    images: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", help="The folder that the manifest's paths start from.", rich_help_panel=_PANEL),
+    ] = None
     neutral: Annotated[
         bool,
         typer.Option("--neutral", help="CK+: add a first frame of each subject as neutral.", rich_help_panel=_PANEL),

@@ -1,8 +1,9 @@
 """Class names: their usual spellings, their order, and which of them the user asked for."""
 
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 
-from facegrove.datasets.text import Choice, choices, folded, log, some, tidy
+from facegrove.datasets.text import Choice, choices, folded, log, some, spelling_key, tidy
 from facegrove.errors import FacegroveError
 
 _OTHER_SPELLINGS = {
@@ -23,12 +24,19 @@ CLASS_NUMBERS = {
     "CK+": dict(enumerate(("neutral", "anger", "contempt", "disgust", "fear", "happy", "sad", "surprise"))),
     "FER2013": dict(enumerate(("anger", "disgust", "fear", "happy", "sad", "surprise", "neutral"))),
     "RAF-DB": dict(enumerate(("surprise", "fear", "disgust", "happy", "sad", "anger", "neutral"), start=1)),
+    "AffectNet": dict(enumerate(("neutral", "happy", "sad", "surprise", "fear", "disgust", "anger", "contempt"))),
 }
 
 
 def canonical_class(name: str) -> str:
     """The standard spelling of a standard class. Any other name stays as it is."""
     return _STANDARD_NAMES.get(folded(name), tidy(name))
+
+
+@lru_cache(maxsize=4096)
+def class_key(name: str) -> str:
+    """Equal for all spellings of one class."""
+    return spelling_key(canonical_class(name))
 
 
 def is_standard_class(name: str) -> bool:
@@ -52,13 +60,13 @@ def numbered_class(number: str, known_as: str, where: str) -> str:
 
 
 def chosen_classes(asked: Choice, present: Sequence[str]) -> set[str]:
-    by_spelling = {folded(name): name for name in present}
+    by_spelling = {class_key(name): name for name in present}
     names = choices(asked)
     if not names:
         raise FacegroveError("--classes is empty: give all, six, or class names with commas between them.")
     chosen: set[str] = set()
     for name in names:
-        if (spelling := folded(canonical_class(name))) in by_spelling:
+        if (spelling := class_key(name)) in by_spelling:
             chosen.add(by_spelling[spelling])
         elif spelling == "all":
             chosen.update(present)

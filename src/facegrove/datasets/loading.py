@@ -6,13 +6,15 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from facegrove.datasets.classes import CLASS_NUMBERS, canonical_class, chosen_classes
-from facegrove.datasets.layouts import read_layout
+from facegrove.datasets.classes import chosen_classes, class_key
+from facegrove.datasets.detection.layouts import read_layout
+from facegrove.datasets.labels import check_classes, class_names
 from facegrove.datasets.names import standard_name
-from facegrove.datasets.readers import ckplus
+from facegrove.datasets.options import Options
+from facegrove.datasets.readers import affectnet, ckplus, fer2013, ferplus, folders, manifest
 from facegrove.datasets.subjects import with_subjects
 from facegrove.datasets.table import Dataset
-from facegrove.datasets.text import Choice, counted, folded, log, some
+from facegrove.datasets.text import Choice, choices, counted, log, some, spelling_key
 from facegrove.datasets.views import ANGLE, INTENSITY, with_views
 from facegrove.errors import FacegroveError
 
@@ -27,6 +29,9 @@ def load_dataset(
     *,
     classes: Choice = "all",
     subject_pattern: str | None = None,
+    subject_column: str | None = None,
+    subject_folders: str | None = None,
+    images: str | os.PathLike[str] | None = None,
     neutral: bool = False,
     intensities: Choice | None = None,
     angles: Choice | None = None,
@@ -34,61 +39,81 @@ def load_dataset(
     """List the labelled images at `path`, a folder or a table. No image file is opened.
 
     `classes` is "all", "six" or class names. `subject_pattern` is a regular expression whose first group, or whole
-    match, is the subject in a file name. `neutral` adds a first frame of each CK+ subject. `intensities` picks from
-    BU-3DFE ("peak", "all", 1 to 4) and `angles` from KDEF ("frontal", "all", FL, HL, S, HR, FR). Several values are
-    a sequence, or a string with commas. Whatever is left out is logged to the logger "facegrove".
+    match, is the subject in a file name. `subject_column` names a table's column of subjects. `subject_folders` says
+    which folders are people: "inner" (happy/ann), "outer" (ann/happy) or "none". `images` is the folder that a table's
+    paths start from. `neutral` adds a first frame of each CK+ subject. `intensities` picks from BU-3DFE ("peak", "all",
+    1 to 4) and `angles` from KDEF ("frontal", "all", FL, HL, S, HR, FR). Several values are a sequence, or a string
+    with commas. Whatever is left out is logged to the logger "facegrove".
     """
-    path = Path(os.path.abspath(os.path.expanduser(path)))  # noqa: PTH100, PTH111 (pathlib raises at a name like ~faces)
+    path, asked = _absolute(path), choices(classes)
+    named = frozenset(map(class_key, asked)) - {"all", "six"}
     try:
-        dataset = read_layout(path, neutral)
+        folder = None if images is None else _absolute(images)
+        options = Options(named, subject_pattern, subject_column, subject_folders, folder, neutral)
+        dataset = read_layout(path, options)
     except OSError as error:
         raise FacegroveError(f"Cannot read {error.filename or path}: {error.strerror}.") from error
-    if neutral and dataset.layout != ckplus.LAYOUT:
-        raise FacegroveError(f"--neutral applies only to CK+'s official tree, and {path} is read as {dataset.layout}.")
+    _check_options(options, dataset.layout, path)
     dataset = with_views(with_views(dataset, INTENSITY, intensities), ANGLE, angles)
     if not dataset.samples:
         raise FacegroveError(f"No image of {path} is left to use.")
 
-    dataset = _with_class_names(_recognised(dataset))
-    dataset = _with_classes(dataset, chosen_classes(classes, dataset.classes) | ({"neutral"} if neutral else set()))
+    dataset = _recognised(dataset)
+    dataset = _spelled_alike(_renamed(dataset, "label", class_names(dataset)), "label")
+    dataset = _with_classes(dataset, chosen_classes(asked, dataset.classes) | ({"neutral"} if neutral else set()))
+    if not named.issuperset(map(class_key, dataset.classes)):
+        check_classes(dataset, path)
     dataset = _spelled_alike(_spelled_alike(with_subjects(dataset, subject_pattern), "subject"), "fold")
+    if dataset.layout == manifest.LAYOUT:
+        dataset = _spelled_alike(dataset, "group")
+    if subject_column is not None and not any(sample.subject for sample in dataset.samples):
+        raise FacegroveError(f"The column {subject_column!r} of {path} names nobody.")
     for column in _REMEDIES:
         _check_all_or_none(dataset, column, path)
     return dataset
 
 
+def _absolute(path: str | os.PathLike[str]) -> Path:
+    return Path(os.path.abspath(os.path.expanduser(path)))  # noqa: PTH100, PTH111 (pathlib raises at a name like ~faces)
+
+
+def _check_options(options: Options, layout: str, path: Path) -> None:
+    listed = (manifest.LAYOUT, affectnet.LAYOUT)
+    for option, given, layouts, in_words in [
+        ("--neutral", options.neutral, [ckplus.LAYOUT], "CK+'s official tree"),
+        ("--subject-column", options.subject_column is not None, [*listed, fer2013.LAYOUT], "a manifest"),
+        ("--subject-folders", options.subject_folders, folders.LAYOUTS, "class folders"),
+        ("--images", options.images, [*listed, ferplus.LAYOUT], "a table that lists files"),
+    ]:
+        if given and layout not in layouts:
+            raise FacegroveError(f"{option} applies only to {in_words}, and {path} is read as {layout}.")
+
+
 def _recognised(dataset: Dataset) -> Dataset:
-    sets = {standard_name(sample.file_name).known_as for sample in dataset.samples}
-    return replace(dataset, known_as=dataset.known_as or (sets.pop() if len(sets) == 1 else None))
+    if dataset.known_as:
+        return dataset
+    sets = (standard_name(sample.file_name).known_as for sample in dataset.samples)
+    first = next(sets)
+    return replace(dataset, known_as=first) if first and all(name == first for name in sets) else dataset
 
 
-def _with_class_names(dataset: Dataset) -> Dataset:
-    names = {label: canonical_class(label) for label in dataset.classes}
-    # Copies of these two sets keep their numbers as folder names. Copies of CK+ each count in their own way.
-    if dataset.known_as in ("FER2013", "RAF-DB"):
-        numbered = {str(number): name for number, name in CLASS_NUMBERS[dataset.known_as].items()}
-        if names.keys() <= numbered.keys():
-            meanings = ", ".join(f"{number} {numbered[number]}" for number in names)
-            log.info("Reading the classes as %s numbers them: %s.", dataset.known_as, meanings)
-            names = numbered
-    renamed = dataset.with_samples(replace(sample, label=names[sample.label]) for sample in dataset.samples)
-    return _spelled_alike(renamed, "label")
+def _renamed(dataset: Dataset, column: str, names: dict[str, Any]) -> Dataset:
+    changes = {old: {column: new} for old, new in names.items() if old != new}
+    return dataset.with_samples(
+        replace(sample, **change) if (change := changes.get(getattr(sample, column))) else sample
+        for sample in dataset.samples
+    )
 
 
 def _spelled_alike(dataset: Dataset, column: str) -> Dataset:
-    """Give names that differ only in case or spacing their commonest spelling."""
+    """Give names that differ only in spelling their commonest one."""
     counts = Counter(filter(None, (getattr(sample, column) for sample in dataset.samples)))
     usual: dict[str, str] = {}
-    for name, _ in counts.most_common():
-        usual.setdefault(folded(name), name)
-    changes: dict[str, Any] = {name: usual[folded(name)] for name in counts if usual[folded(name)] != name}
-    if not changes:
-        return dataset
-    log.warning("Reading the %s %s.", column, some([f"{old!r} as {new!r}" for old, new in changes.items()]))
-    return dataset.with_samples(
-        replace(sample, **{column: changes.get(getattr(sample, column), getattr(sample, column))})
-        for sample in dataset.samples
-    )
+    names = {name: usual.setdefault(spelling_key(name), name) for name, _ in counts.most_common()}
+    if changes := [f"{old!r} as {new!r}" for old, new in names.items() if old != new]:
+        log.warning("Reading the %s %s: they differ only in spelling.", column, some(changes))
+        return _renamed(dataset, column, names)
+    return dataset
 
 
 def _with_classes(dataset: Dataset, chosen: set[str]) -> Dataset:

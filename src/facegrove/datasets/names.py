@@ -21,9 +21,11 @@ _NAMES = {
     "KDEF": rf"[AB](?P<subject>[FM]\d\d){_CODE}(?P<angle>FL|HL|S|HR|FR)",
     "FER2013": r"(?-i:Training|PublicTest|PrivateTest)_\d{4,}",
     "RAF-DB": r"(?:train|test)_\d{4,5}_aligned",
+    "FER+": r"fer\d{7}",
 }
 # Copies add words around the name ("flipped_", " - Copy"), and must keep their subject.
 _PATTERNS = {known_as: re.compile(rf"(?<![A-Z\d]){name}(?![A-Z\d])", re.I) for known_as, name in _NAMES.items()}
+_ANY_PATTERN = re.compile(rf"(?<![A-Z\d])(?:{re.sub(r'P<[a-z]+>', ':', '|'.join(_NAMES.values()))})", re.I)
 
 
 @dataclass(frozen=True)
@@ -44,8 +46,12 @@ class StandardName:
         return _EXPRESSIONS.get(self.expression or "")
 
 
+_UNKNOWN = StandardName()
+
+
 def standard_name(file_name: str) -> StandardName:
-    for known_as, pattern in _PATTERNS.items():
-        if match := pattern.search(file_name):
-            return StandardName(known_as, **{field: text.upper() for field, text in match.groupdict().items() if text})
-    return StandardName()
+    if _ANY_PATTERN.search(file_name):  # One search is quicker than seven, and most names are no set's.
+        for known_as, pattern in _PATTERNS.items():
+            if match := pattern.search(file_name):
+                return StandardName(known_as, **{key: text.upper() for key, text in match.groupdict().items() if text})
+    return _UNKNOWN

@@ -1,27 +1,56 @@
-"""Who is in each image."""
+"""Who is in each image, as the file names say."""
 
 import re
 from collections.abc import Sequence
 from dataclasses import replace
-from pathlib import PurePosixPath
 
+from facegrove.datasets.folders.folder_names import (
+    is_clip,
+    is_expression,
+    is_id,
+    is_kind,
+    is_numbered,
+    is_storage,
+    mostly,
+)
+from facegrove.datasets.folders.subfolders import recur_across_classes
 from facegrove.datasets.names import standard_name
+from facegrove.datasets.splits import split_in_name
 from facegrove.datasets.table import Dataset, Sample
-from facegrove.datasets.text import counted, log, some
+from facegrove.datasets.text import log, some, spelling_key
 from facegrove.errors import FacegroveError
+
+_LIKELY_PATTERNS = (
+    r"^(\d+)_",
+    r"^([A-Za-z]*[_-]?\d+)",
+    r"^([^_]+)_",
+    r"^([^_. -]+)",
+    r"^([A-Za-z]+)\d",
+    r"^[A-Za-z]+[_-]([^_. -]+)",
+)
 
 
 def with_subjects(dataset: Dataset, pattern: str | None) -> Dataset:
-    """A subject comes from the pattern, else a manifest's column, else a standard file name, else a folder."""
+    """A subject comes from the pattern, else from the layout's reader, else from a standard file name."""
     samples = dataset.samples
-    subjects = [(sample.line and sample.subject) or standard_name(sample.file_name).subject for sample in samples]
+    subjects = [sample.subject or standard_name(sample.file_name).subject for sample in samples]
     if pattern is not None:
         subjects = _from_pattern(pattern, samples, subjects)
-    elif not all(subjects):
-        subjects = _from_folders(samples, subjects)
+    elif not any(subjects) and not dataset.known_as:
+        _suggest_pattern(samples)
     return dataset.with_samples(
-        replace(sample, subject=subject) for sample, subject in zip(samples, subjects, strict=True)
+        sample if sample.subject == subject else replace(sample, subject=subject)
+        for sample, subject in zip(samples, subjects, strict=True)
     )
+
+
+def _stem(sample: Sample) -> str:
+    return sample.file_name.rpartition(".")[0] or sample.file_name
+
+
+def _match(pattern: re.Pattern[str], sample: Sample) -> str | None:
+    match = pattern.search(_stem(sample)) or pattern.search(sample.file_name)
+    return match[pattern.groupindex.get("subject", min(pattern.groups, 1))] if match else None
 
 
 def _from_pattern(pattern: str, samples: Sequence[Sample], known: list[str | None]) -> list[str | None]:
@@ -29,10 +58,7 @@ def _from_pattern(pattern: str, samples: Sequence[Sample], known: list[str | Non
         compiled = re.compile(pattern)
     except (re.error, ValueError, OverflowError, RecursionError) as error:
         raise FacegroveError(f"--subject-pattern '{pattern}' is not a regular expression: {error}.") from error
-    group = compiled.groupindex.get("subject", min(compiled.groups, 1))
-    names = (PurePosixPath(sample.file_name) for sample in samples)
-    matches = (compiled.search(name.stem) or compiled.search(name.name) for name in names)
-    found = [match[group] if match else None for match in matches]
+    found = [_match(compiled, sample) for sample in samples]
     subjects = [matched or subject for matched, subject in zip(found, known, strict=True)]
     unmatched = subjects if any(found) else found
     if missed := [sample.name for sample, subject in zip(samples, unmatched, strict=True) if not subject]:
@@ -43,12 +69,35 @@ def _from_pattern(pattern: str, samples: Sequence[Sample], known: list[str | Non
     return subjects
 
 
-def _from_folders(samples: Sequence[Sample], known: list[str | None]) -> list[str | None]:
-    subjects = [subject or sample.subject for sample, subject in zip(samples, known, strict=True)]
-    folders = sorted({sample.subject for sample in samples if sample.subject and not sample.line})
-    if folders and all(subjects):
-        log.info("Taking %s for subjects: %s.", counted(len(folders), "folder name"), some(folders))
-        return subjects
-    if folders:
-        log.warning("Subfolders (%s) are not taken for subjects, since some images lie in none.", some(folders))
-    return known
+def _suggest_pattern(samples: Sequence[Sample]) -> None:
+    for pattern in map(re.compile, _LIKELY_PATTERNS):
+        # A few files rule out most patterns, which spares a large set the whole search.
+        if not _finds_names(pattern, samples[:: len(samples) // 200 + 1]) or not (
+            names := _finds_names(pattern, samples)
+        ):
+            continue
+        people = sorted({spelling_key(name): name for name in set(names)}.values())
+        if len(people) > 1 and recur_across_classes(zip(names, (sample.label for sample in samples), strict=True)):
+            log.warning(
+                "File names repeat %d names across classes (%s). If these are people, give --subject-pattern '%s'.",
+                *(len(people), some(people, 3), pattern.pattern),
+            )
+            return
+
+
+def _finds_names(pattern: re.Pattern[str], samples: Sequence[Sample]) -> list[str] | None:
+    """What the pattern finds, if that could be a person in every file's name."""
+    names, counters = [], 0
+    for sample in samples:
+        if not (name := _match(pattern, sample)):
+            return None
+        names.append(name)
+        # 1.jpg, happy_1.jpg and IMG_1_small.jpg count files.
+        before, _, after = re.sub(r" \(\d+\)$", "", _stem(sample)).partition(name)
+        counters += is_numbered(name) and not is_id(name) and (not after or is_storage(before) or is_clip(before))
+    return None if 2 * counters > len(samples) or mostly(_is_no_person, set(names)) else names
+
+
+def _is_no_person(name: str) -> bool:
+    is_split = split_in_name(name) in ("train", "test")
+    return is_storage(name) or is_clip(name) or is_kind(name) or is_expression(name) or is_split

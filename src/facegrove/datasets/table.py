@@ -1,5 +1,6 @@
 """The table of samples that every layout is read into."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -14,7 +15,7 @@ from facegrove.errors import FacegroveError
 @dataclass(frozen=True)
 class Sample:
     name: str
-    """How messages and results refer to the image: its path within the set."""
+    """How messages and results refer to the image: its path within the set. A second face adds `#2`."""
     source: Path | np.ndarray = field(compare=False, repr=False)
     """The image file, or the pixels themselves where the set holds them in a table."""
     label: str
@@ -31,7 +32,8 @@ class Sample:
 
     @property
     def file_name(self) -> str:
-        return self.name.rpartition("/")[2]
+        name = self.name.rpartition("/")[2]
+        return name.rpartition("#")[0] if self.box and re.search(r"#\d+$", name) else name
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """Small helpers for what users type and what they are told."""
 
 import logging
+import re
 import unicodedata
 from collections.abc import Iterable, Sequence
 
@@ -23,6 +24,26 @@ def tidy(text: str) -> str:
 def folded(text: str) -> str:
     """A key that is equal for names which differ only in case, spacing or full-width forms."""
     return tidy(unicodedata.normalize("NFKC", text)).casefold()
+
+
+def spelling_key(name: str) -> str:
+    """A key that is equal for spellings of one id or label: S01, s_1 and s1, or 007 and 7.0, but not 1-11 and 11-1."""
+    text = re.sub(r"\d", lambda digit: str(int(digit[0])), re.sub("[\u2010-\u2014\u2212]", "-", folded(name)))
+    text = re.sub(r"^\+(?=\d)", "", text)
+    if decimal := re.fullmatch(r"(-?\d+)[.,](\d+)", text):
+        whole, fraction = decimal.groups()
+        if fraction.strip("0") or text.endswith(",000"):
+            return f"{whole}.{fraction}"
+        text = whole
+    # A hyphen that does not join two words is a sign, as in "A-" and "valence -1".
+    text = re.sub(r"(?<=[^\W_])(?:[ _.]+|-| - )(?=[^\W_])", "\0", text)
+    text = re.sub(r"(?<!\d)\0|\0(?!\d)", "", text)
+    return re.sub(r"(?<!\d)0+(?=\d)", "", text)
+
+
+def words(name: str) -> list[str]:
+    """The words of a name in lower case, without its numbers: fer and train for FER2013Train."""
+    return re.findall(r"[^\W\d_]+", folded(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)))
 
 
 def some(names: Sequence[object], limit: int = 5) -> str:

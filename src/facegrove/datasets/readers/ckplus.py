@@ -6,8 +6,8 @@ from pathlib import Path
 
 from facegrove.datasets.classes import is_standard_class, numbered_class
 from facegrove.datasets.names import standard_name
-from facegrove.datasets.rows import text_lines
 from facegrove.datasets.table import Dataset, Sample
+from facegrove.datasets.tabular.cells import text_lines
 from facegrove.datasets.text import counted, log, report_left_out, some
 from facegrove.errors import FacegroveError
 
@@ -16,21 +16,21 @@ Sequences = dict[Path, dict[int, Path]]
 """Each sequence's folder, and its frames by number."""
 
 
-def read_ckplus(folder: Path, images: list[Path], neutral: bool) -> Dataset | None:
-    sequences = _sequences(images)
-    trees = sorted({sequence.parents[1] for sequence in sequences})
-    if not trees or any(is_standard_class(tree.name) for tree in trees):
-        return None
-    if len(trees) > 1:
-        raise FacegroveError(f"{trees[0]} and {trees[1]} both hold CK+'s sequences. Point at one of them.")
-    tree = trees[0]
+def find_trees(images: list[Path]) -> dict[Path, list[Path]]:
+    """The frames in each folder that holds CK+'s subjects. There are none if the user sorted them into classes."""
+    trees: dict[Path, list[Path]] = defaultdict(list)
+    for sequence, frames in _sequences(images).items():
+        trees[sequence.parents[1]] += frames.values()
+    return {} if any(is_standard_class(tree.name) for tree in trees) else trees
 
+
+def read_ckplus(folder: Path, tree: Path, images: list[Path], neutral: bool) -> Dataset:
+    sequences = _sequences(images)
     files = _label_files(tree)
     labels = dict(_peaks(files, tree, folder, sequences))
     if not labels:
         raise FacegroveError(f"No sequence in {folder} has a label.")
     frames = {frame for sequence in sequences.values() for frame in sequence.values()}
-    report_left_out([image.relative_to(folder) for image in images if image not in frames], "outside CK+'s sequences")
     labelled = {peak.parent for peak in labels}
     unlabelled = [sequence.relative_to(tree) for sequence in sequences if sequence not in labelled]
     report_left_out(unlabelled, "without a label", "sequence", logging.INFO)
@@ -46,7 +46,7 @@ def _sequences(images: list[Path]) -> Sequences:
     sequences: Sequences = defaultdict(dict)
     for image in images:
         name = standard_name(image.name)
-        in_its_folder = image.parts[-3:-1] == (name.subject, name.sequence)
+        in_its_folder = name.frame and image.parts[-3:-1] == (name.subject, name.sequence)
         if name.frame and in_its_folder and image.stem.upper() == f"{name.subject}_{name.sequence}_{name.frame}":
             sequences[image.parent][int(name.frame)] = image
     return dict(sequences)

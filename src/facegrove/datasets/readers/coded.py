@@ -1,41 +1,52 @@
 """BU-3DFE, JAFFE and KDEF as distributed: the file name holds the subject and the expression."""
 
 import logging
+import os
+from collections import defaultdict
 from pathlib import Path
 
+from facegrove.datasets.folders.folder_names import is_storage
+from facegrove.datasets.folders.places import find_places
 from facegrove.datasets.names import standard_name
-from facegrove.datasets.readers.folders import split_and_folders
 from facegrove.datasets.table import Dataset, Sample
 from facegrove.datasets.text import report_left_out
-from facegrove.errors import FacegroveError
 
 LAYOUT = "{} as distributed"
+_MORE_THAN_STRAYS = 10
 
 
-def read_coded_names(folder: Path, images: list[Path]) -> Dataset | None:
-    """None if the names are not coded, or if the user has sorted the files into classes of their own."""
-    names = {image: standard_name(image.name) for image in images}
-    coded = [image for image in images if names[image].label]
-    if 2 * len(coded) <= len(images):
-        return None
-    places = split_and_folders(folder, coded)
-    for image, (_, folders) in zip(coded, places, strict=True):
-        subject = names[image].subject or ""
+def find_coded_sets(folder: Path, images: list[Path]) -> dict[str, list[Path]]:
+    """The images of each set, unless the user has sorted them into classes of their own."""
+    sets = defaultdict(list)
+    for image in images:
+        if (name := standard_name(image.name)).label:
+            sets[name.known_as or ""].append(image)
+    every_coded = {image for coded in sets.values() for image in coded}
+
+    def is_whole(coded: list[Path]) -> bool:
+        root = os.path.commonpath([image.parent for image in coded])
+        around = [image in every_coded for image in images if str(image).startswith(root + os.sep)]
+        return len(coded) >= _MORE_THAN_STRAYS or 2 * sum(around) > len(around)
+
+    return {name: coded for name, coded in sets.items() if _as_distributed(folder, coded) and is_whole(coded)}
+
+
+def _as_distributed(folder: Path, images: list[Path]) -> bool:
+    for image, place in zip(images, find_places(folder, images), strict=True):
+        subject = standard_name(image.name).subject
         # KDEF's folders put the series before the subject.
-        if any(subject not in (name.upper(), name.upper()[1:]) for name in folders):
-            return None
-    known_as, *other_sets = sorted({names[image].known_as or "" for image in coded})
-    if other_sets:
-        raise FacegroveError(f"{folder} mixes {known_as} and {other_sets[0]}. List them in a manifest to use both.")
+        if any(subject not in (name.upper(), name.upper()[1:]) and not is_storage(name) for name in place.names):
+            return False
+    return True
 
+
+def read_coded_names(folder: Path, images: list[Path], known_as: str) -> Dataset:
     samples, textures = [], []
-    for image, (split, _) in zip(coded, places, strict=True):
-        name = image.relative_to(folder).as_posix()
-        if names[image].texture:
+    for image, place in zip(images, find_places(folder, images), strict=True):
+        name, coded = image.relative_to(folder).as_posix(), standard_name(image.name)
+        if coded.texture:
             textures.append(name)
         else:
-            samples.append(Sample(name, image, names[image].label or "", split=split))
+            samples.append(Sample(name, image, coded.label or "", split=place.split))
     report_left_out(textures, "of two views", "3D texture", logging.INFO)
-    misnamed = [image.relative_to(folder) for image in images if not names[image].label]
-    report_left_out(misnamed, f"not named as {known_as} names them")
     return Dataset.of(samples, LAYOUT.format(known_as))

@@ -1,30 +1,34 @@
 """FER2013 as one table, with each image's pixels in a cell."""
 
-from collections.abc import Iterable
-from pathlib import Path
-
 import numpy as np
 
 from facegrove.datasets.classes import is_standard_class, numbered_class
-from facegrove.datasets.readers.manifest import row_sample
-from facegrove.datasets.rows import Row
+from facegrove.datasets.readers.manifest import labelled_rows, row_sample
 from facegrove.datasets.table import Dataset
+from facegrove.datasets.tabular.cells import as_number
+from facegrove.datasets.tabular.rows import Table
 from facegrove.errors import FacegroveError
 
+LAYOUT = "FER2013 table"
 _SIDE = 48
 
 
-def read_fer2013(path: Path, rows: Iterable[Row]) -> Dataset:
-    samples = []
-    for row in rows:
+def read_fer2013(table: Table) -> Dataset:
+    """Class numbers are checked here, and named once their counts are known."""
+    path, samples = table.path, []
+    for row in labelled_rows(table, table):
         where = f"{path}, line {row.line}"
-        if not is_standard_class(row.cells["label"]):
-            row.cells["label"] = numbered_class(row.cells["label"], "FER2013", where)
-        samples.append(row_sample(path, row, f"{path.name}:{row.line}", _pixels(row.cells["pixels"], where)))
-    return Dataset.of(samples, "FER2013 table", "FER2013", [path])
+        if not is_standard_class(label := row.cells["label"]):
+            numbered_class(label, "FER2013", where)
+            row.cells["label"] = f"{as_number(label) or 0:.0f}"
+        samples.append(row_sample(path, row, f"{path.name}:{row.line}", read_pixels(row.cells["pixels"], where)))
+    if not samples:
+        raise FacegroveError(f"{path} has no row with both an image and a label.")
+    table.report_unused_columns("clip", has_subjects="subject" in table.columns)
+    return Dataset.of(samples, LAYOUT, "FER2013", [path])
 
 
-def _pixels(cell: str, where: str) -> np.ndarray:
+def read_pixels(cell: str, where: str) -> np.ndarray:
     try:
         values = np.loadtxt([cell], dtype=np.uint8, comments=None, ndmin=1)
     except ValueError as error:

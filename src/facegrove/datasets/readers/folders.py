@@ -1,59 +1,60 @@
-"""Class folders, with or without folders for splits and subjects."""
+"""Class folders, with or without folders for splits, subjects and clips."""
 
-from collections import defaultdict
 from pathlib import Path
 
-from facegrove.datasets.classes import canonical_class, is_standard_class
+from facegrove.datasets.classes import class_key
+from facegrove.datasets.folders.folder_names import is_storage
+from facegrove.datasets.folders.places import class_depth, find_places
+from facegrove.datasets.folders.subfolders import subjects_and_groups
+from facegrove.datasets.names import standard_name
+from facegrove.datasets.options import Options
 from facegrove.datasets.splits import canonical_split
 from facegrove.datasets.table import Dataset, Sample
-from facegrove.datasets.text import report_left_out
+from facegrove.datasets.text import log, report_left_out, some
 from facegrove.errors import FacegroveError
 
-Folders = tuple[str, ...]
+LAYOUTS = ("class folders", "split and class folders")
 
 
-def split_and_folders(folder: Path, images: list[Path]) -> list[tuple[str | None, Folders]]:
-    """For each image, its split and the other folders above it, less those that only wrap the set."""
-    places = [image.parts[len(folder.parts) : -1] for image in images]
-    distinct = set(places)
-    splits = {place: next(filter(None, map(canonical_split, place)), None) for place in distinct}
-    rest = {place: tuple(name for name in place if not canonical_split(name)) for place in distinct}
-    while len(tops := {names[0] for names in rest.values() if names}) == 1 and not is_standard_class(tops.pop()):
-        rest = {place: names[1:] for place, names in rest.items()}
-    return [(splits[place], rest[place]) for place in places]
-
-
-def read_class_folders(folder: Path, images: list[Path]) -> Dataset | None:
-    places = split_and_folders(folder, images)
-    if not any(names for _, names in places):
+def read_class_folders(folder: Path, images: list[Path], options: Options) -> Dataset | None:
+    """None if no image lies in a folder that could be its class."""
+    places = find_places(folder, images)
+    distinct = [place for place in dict.fromkeys(places) if place.names]
+    if not distinct:
         return None
-    depth = _class_depth(folder, sorted({names for _, names in places}))
+    depth = class_depth(folder, distinct, options)
+    labels = {place: place.names[depth] for place in distinct if len(place.names) > depth}
+    # Beside the classes, a folder called test or images holds pictures that nobody has labelled.
+    unsorted = {
+        name
+        for name in set(labels.values())
+        if (canonical_split(name) or is_storage(name)) and class_key(name) not in options.named_classes
+    }
+    if unsorted == set(labels.values()):
+        raise FacegroveError(
+            f"The folders of {folder} ({some(sorted(unsorted))}) seem only to store the images. Put the images in one "
+            "folder a class, or list them in a CSV file with the columns path and label. If these are the classes, "
+            "name them with --classes."
+        )
+    labels = {place: label for place, label in labels.items() if label not in unsorted}
+    names = ["/".join(image.parts[len(folder.parts) :]) for image in images]
+    told = options.subject_folders in ("inner", "outer")
+    named = [None if told else standard_name(image.name).subject for image in images]
+    known = options.subject_pattern or all(subject for subject, at in zip(named, places, strict=True) if at in labels)
+    subjects, groups = (
+        ({}, {}) if known and not told else subjects_and_groups(list(labels), depth, options.subject_folders)
+    )
 
     samples, loose = [], []
-    for image, (split, names) in zip(images, places, strict=True):
-        name = "/".join(image.parts[len(folder.parts) :])
-        if len(names) > depth:
-            if names[depth].isspace():
-                raise FacegroveError(f"{name!r} in {folder} lies in a class folder whose name is blank. Rename it.")
-            subject = next(iter(names[:depth] + names[depth + 1 :]), None)
-            samples.append(Sample(name, image, names[depth], subject, split))
-        else:
+    for image, name, place, subject in zip(images, names, places, named, strict=True):
+        if place not in labels:
             loose.append(name)
+        elif labels[place].isspace():
+            raise FacegroveError(f"{name!r} in {folder} lies in a class folder whose name is blank. Rename it.")
+        else:
+            subject = subject or subjects.get(place)
+            samples.append(Sample(name, image, labels[place], subject, place.split, group=groups.get(place)))
     report_left_out(loose, "outside the class folders")
-    return Dataset.of(samples, "split and class folders" if any(split for split, _ in places) else "class folders")
-
-
-def _class_depth(folder: Path, places: list[Folders]) -> int:
-    """Classes are the outermost folders, unless standard names show that they lie deeper, as in alice/happy."""
-    found: dict[int, dict[str, str]] = defaultdict(dict)
-    for names in places:
-        for depth, name in enumerate(names):
-            if is_standard_class(name):
-                found[depth].setdefault(canonical_class(name), "/".join(names[: depth + 1]))
-    # One such name proves little: Joy is also a person.
-    examples = [next(iter(classes.values())) for classes in found.values() if len(classes) > 1]
-    if len(examples) > 1:
-        raise FacegroveError(
-            f"{folder} has class folders at two depths, such as {examples[0]} and {examples[1]}. Point at one set."
-        )
-    return max(sorted(found), key=lambda depth: len(found[depth]), default=0)
+    if unsorted:
+        log.warning("Not taking %s for a class. If it is one, name every class with --classes.", some(sorted(unsorted)))
+    return Dataset.of(samples, LAYOUTS[any(place.split for place in places)])

@@ -1,60 +1,92 @@
-"""A table that lists image files with their labels, and perhaps subjects, splits and folds."""
+"""A table that lists image files with their labels, and perhaps subjects, splits, folds and boxes."""
 
-import os
 from collections.abc import Iterable
 from pathlib import Path
 
 import numpy as np
 
-from facegrove.datasets.classes import canonical_class
-from facegrove.datasets.paths import locate
-from facegrove.datasets.rows import Row
+from facegrove.datasets.names import standard_name
+from facegrove.datasets.options import Options
 from facegrove.datasets.splits import canonical_split
 from facegrove.datasets.table import Dataset, Sample
-from facegrove.datasets.text import folded, report_left_out
+from facegrove.datasets.tabular.boxes import Box, box_form, read_box
+from facegrove.datasets.tabular.headings import is_predictions
+from facegrove.datasets.tabular.paths import Locator
+from facegrove.datasets.tabular.repeats import listed_once
+from facegrove.datasets.tabular.rows import NO_VALUE, Row, Table
+from facegrove.datasets.text import log, report_left_out
 from facegrove.errors import FacegroveError
 
-
-def read_manifest(path: Path, rows: Iterable[Row]) -> Dataset:
-    rows = list(rows)
-    files = locate([row.cells["path"] for row in rows], path.parent)
-    if not any(map(os.path.isfile, files)):
-        raise FacegroveError(
-            f"None of the files that {path} lists exists. Line {rows[0].line} leads to {files[0]}; "
-            "paths start from the manifest's folder."
-        )
-    samples = []
-    for row, file in zip(rows, files, strict=True):
-        name = file.relative_to(path.parent) if file.is_relative_to(path.parent) else file
-        samples.append(row_sample(path, row, name.as_posix(), file))
-    return Dataset.of(listed_once(samples, path), "manifest", files=[path])
+LAYOUT = "manifest"
+_NO_SUBJECT = (NO_VALUE - {"na", "nan"}) | {"unknown", "none"}  # NA is someone's initials, and Nan a name.
 
 
-def row_sample(path: Path, row: Row, name: str, source: Path | np.ndarray) -> Sample:
-    subject, split, fold = (row.cells.get(column) or None for column in ("subject", "split", "fold"))
+def read_manifest(table: Table, options: Options, alone: bool) -> Dataset:
+    """`alone` is false where the caller reports the other files that lie among the images."""
+    path, rows = table.path, list(table)
+    labelled = list(labelled_rows(table, rows))
+    if is_predictions(table.header):
+        labelled = _predicted_stills(table, labelled)
+    if not labelled:
+        raise FacegroveError(f"{path} has no row with both an image and a label.")
+    locator, cells = Locator(path, options.images), [row.cells["path"] for row in rows if row.cells["path"]]
+    files = dict(zip(cells, locator.locate(cells), strict=True))
+    locator.report_unlisted(list(files.values()), only_images=not alone)
+
+    has_subjects = bool(options.subject_pattern) or any(
+        _subject(row) or standard_name(row.cells["path"]).subject for row in labelled
+    )
+    # Clips are often numbered afresh for each person, whose images stay together anyway.
+    by_clip = "clip" in table.columns and not has_subjects and not any(row.cells.get("group") for row in labelled)
+    if by_clip:
+        log.info("Images that share a value of %r stay in one fold.", table.header[table.columns["clip"]])
+    table.report_unused_columns(*([] if by_clip else ["clip"]), has_subjects=has_subjects)
+
+    samples, form = [], box_form(table.columns)
+    for row in labelled:
+        try:
+            box = read_box(row.cells, form) if form else None
+        except ValueError as error:
+            values = ", ".join(f"{table.header[table.columns[part]]} {row.cells[part][:20]!r}" for part in form)
+            raise FacegroveError(f"{path}, line {row.line}: the box ({values}) {error}.") from None
+        if by_clip:
+            row.cells["group"] = row.cells["clip"]
+        file = files[row.cells["path"]]
+        samples.append(row_sample(path, row, locator.name(file), Path(file), box))
+    return Dataset.of(listed_once(samples, path), LAYOUT, files=[path])
+
+
+def labelled_rows(table: Table, rows: Iterable[Row]) -> Iterable[Row]:
+    image, others = "path" if "path" in table.columns else "pixels", []
+    for row in rows:
+        if row.cells[image] and row.cells["label"].lower() not in NO_VALUE - {"-"}:  # + and - may be classes.
+            yield row
+        else:
+            others.append(f"line {row.line}")
+    report_left_out(others, f"of {table.path} with no image or no label", "row")
+
+
+def row_sample(path: Path, row: Row, name: str, source: Path | np.ndarray, box: Box | None = None) -> Sample:
+    split, fold, group = (row.cells.get(column) or None for column in ("split", "fold", "group"))
     if split and not canonical_split(split):
         raise FacegroveError(
             f"{path}, line {row.line}: the split {split!r} is not train, validation or test. "
             "If the column holds folds, call it 'fold'."
         )
-    return Sample(name, source, row.cells["label"], subject, split and canonical_split(split), fold, row.line)
+    if group and group.lower() in NO_VALUE:
+        group = None
+    split = split and canonical_split(split)
+    return Sample(name, source, row.cells["label"], _subject(row), split, fold, row.line, box, group)
 
 
-def listed_once(samples: list[Sample], path: Path) -> list[Sample]:
-    """Drop rows that repeat an earlier one, and refuse two rows that disagree about a file."""
-    firsts: dict[str, Sample] = {}
-    repeats = []
-    for sample in samples:
-        first = firsts.setdefault(sample.name, sample)
-        if first is sample:
-            continue
-        for column in ("label", "subject", "split", "fold"):
-            values = [getattr(listed, column) or "" for listed in (first, sample)]
-            if len({folded(canonical_class(value)) for value in values}) > 1:
-                raise FacegroveError(
-                    f"{path}, lines {first.line} and {sample.line}: {sample.name} is listed twice, "
-                    f"with the {column} {values[0]!r} and {values[1]!r}."
-                )
-        repeats.append(f"line {sample.line}")
-    report_left_out(repeats, f"of {path}", "repeated row")
-    return list(firsts.values())
+def _subject(row: Row) -> str | None:
+    subject = row.cells.get("subject", "")
+    return None if subject.lower() in _NO_SUBJECT or subject in ("nan", "NaN") else subject
+
+
+def _predicted_stills(table: Table, rows: list[Row]) -> list[Row]:
+    frames = {row.line for row in rows if row.cells.get("frame")}
+    unsure = {row.line for row in rows if row.cells["label"] == "uncertain" and "p_uncertain" not in table.header}
+    for lines, why in (frames, "for frames of a video"), (unsure - frames, "whose label is uncertain"):
+        report_left_out([f"line {line}" for line in sorted(lines)], f"of {table.path} {why}", "row")
+    return [row for row in rows if row.line not in frames and row.line not in unsure]

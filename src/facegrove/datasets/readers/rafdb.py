@@ -3,10 +3,10 @@
 from pathlib import Path
 
 from facegrove.datasets.classes import numbered_class
-from facegrove.datasets.readers.manifest import listed_once
-from facegrove.datasets.rows import text_lines
 from facegrove.datasets.splits import canonical_split
 from facegrove.datasets.table import Dataset, Sample
+from facegrove.datasets.tabular.cells import text_lines
+from facegrove.datasets.tabular.repeats import listed_once
 from facegrove.datasets.text import report_left_out
 from facegrove.errors import FacegroveError
 from facegrove.faces.images import image_files
@@ -14,12 +14,11 @@ from facegrove.faces.images import image_files
 LIST_NAME = "list_patition_label.txt"  # So spelled in RAF-DB.
 
 
-def find_list(folder: Path) -> Path | None:
-    """The list of the basic emotions, from the set's root, from above it or from one of its image folders."""
-    roots = [folder, *(place.parent for place in (folder, *folder.parents[:1]) if place.name == "Image")]
-    lists = [root / "EmoLabel" / LIST_NAME for root in roots]
-    lists += sorted(path for depth in ("*", "*/*") for path in folder.glob(f"{depth}/EmoLabel/{LIST_NAME}"))
-    return next((path for path in lists if path.is_file()), None)
+def find_lists(folder: Path, files: list[Path]) -> list[Path]:
+    """RAF-DB's lists, from a set's root, from above it or from one of its image folders."""
+    roots = [place.parent for place in (folder, *folder.parents[:1]) if place.name == "Image"]
+    above = [path for root in roots if (path := root / "EmoLabel" / LIST_NAME).is_file()]
+    return above + [file for file in files if file.name == LIST_NAME and file.parent.name == "EmoLabel"]
 
 
 def read_rafdb(listing: Path, folder: Path) -> Dataset:

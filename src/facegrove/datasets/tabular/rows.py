@@ -1,0 +1,73 @@
+"""A table of images and labels, row by row."""
+
+import logging
+import shlex
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import chain
+from pathlib import Path
+
+from facegrove.datasets.tabular.cells import Line, nul_byte, read_lines
+from facegrove.datasets.tabular.headings import find_columns, is_header
+from facegrove.datasets.text import counted, log, some
+from facegrove.errors import FacegroveError
+
+NO_VALUE = frozenset({"", "na", "n/a", "nan", "null", "<na>", "?", "-"})
+"""How programs and people write a missing value, in lower case."""
+
+
+@dataclass(frozen=True, slots=True)
+class Row:
+    line: int
+    cells: dict[str, str]
+    """By column, as `find_columns` names them."""
+
+
+class Table:
+    """The rows under a header, which can be read once. Titles and empty rows are passed over."""
+
+    def __init__(self, path: Path, subject_column: str | None = None, lines: Iterator[Line] | None = None) -> None:
+        self.path = path
+        self._lines = lines or read_lines(path, is_header)
+        header_line, self.header = next(self._lines, (0, []))
+        if not self.header:
+            raise FacegroveError(
+                f"{path} has no header row with the columns path and label. A manifest needs those two, "
+                "and may have subject, split and fold."
+            )
+        self.columns = find_columns(self.header, subject_column, f"{path}, line {header_line}")
+        self._blank_headings = {index for index, heading in enumerate(self.header) if not heading}
+
+    def __iter__(self) -> Iterator[Row]:
+        width = len(self.header)
+        for line, cells in self._lines:
+            if cells == self.header:
+                continue
+            if any(cells[width:]):
+                raise FacegroveError(
+                    f"{self.path}, line {line}: {len(cells)} cells under a header of {width}. "
+                    "Put quotes around a cell that holds the separator."
+                )
+            cells += [""] * (width - len(cells))
+            if self._blank_headings:
+                self._blank_headings = {index for index in self._blank_headings if not cells[index]}
+            row = Row(line, {column: cells[index] for column, index in self.columns.items()})
+            if "\0" in "".join(row.cells.values()):
+                raise nul_byte(self.path, line)
+            yield row
+
+    def report_unused_columns(self, *passed_over: str, has_subjects: bool) -> None:
+        """Call this once the rows are read. `passed_over` are columns that were recognised, but not used."""
+        used = chain(self._blank_headings, (index for name, index in self.columns.items() if name not in passed_over))
+        unused = [
+            self.header[index] or f"column {index + 1}" for index in sorted(set(range(len(self.header))) - set(used))
+        ]
+        if not unused:
+            return
+        name = shlex.quote(unused[0]) if len(unused) == 1 and unused[0] in self.header else "NAME"
+        log.log(
+            logging.INFO if has_subjects else logging.WARNING,
+            "Not using %s of %s: %s.%s",
+            *(counted(len(unused), "column"), self.path.name, some(unused, 30)),
+            "" if has_subjects else f" If a column says who is shown, give --subject-column {name}.",
+        )

@@ -53,3 +53,19 @@ def write_cut_video(path, **options):
     whole = write_video(path, images, **options).read_bytes()
     path.write_bytes(whole[: int(0.6 * len(whole))])
     return path
+
+
+@cache
+def stranger(side=120):
+    """The same portrait as another person: mirrored, with a narrower face, another complexion and a beard."""
+    pixels = cv2.resize(data.astronaut()[45:195, 140:310], (150, 150), interpolation=cv2.INTER_AREA)[:, ::-1]
+    shade = np.ones((150, 150, 3)) * (0.7, 0.62, 0.7)
+    cv2.ellipse(shade, (75, 118), (34, 18), 0, 0, 360, (0.35, 0.3, 0.3), -1)
+    pixels = (pixels * cv2.GaussianBlur(shade, (0, 0), 3)).astype(np.uint8)
+    return cv2.resize(pixels, (side, side), interpolation=cv2.INTER_AREA)
+
+
+def write_joined_video(path, *parts):
+    """Transport streams one after the other, each with its own clock. A part is the arguments of `write_video`."""
+    path.write_bytes(b"".join([write_video(path, **part).read_bytes() for part in parts]))
+    return path

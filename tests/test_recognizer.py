@@ -137,7 +137,7 @@ def test_a_video_ten_times_as_long_takes_no_more_memory(model_file, tmp_path, mo
         monkeypatch.setattr(module, "BATCH_SIZE", 4)  # So that a short video fills a batch.
     model, peaks = Recognizer.load(model_file, n_jobs=1), []
     for count in (2, 12, 120):  # The first only loads what is needed.
-        path = write_video(tmp_path / f"{count}.mp4", [scene((40, 20))] * count, [n / 30 for n in range(count)])
+        path = write_video(tmp_path / f"{count}.mp4", [scene((40, 20))] * count)
         gc.collect()
         tracemalloc.start()
         labelled = 0

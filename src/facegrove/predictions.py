@@ -24,11 +24,11 @@ class Prediction:
     box: tuple[int, int, int, int] | None = None
     """x, y, width and height in the upright picture."""
     reason: str | None = None
-    """Why the picture could not be read."""
+    """Why the picture, or a part of the video, could not be read."""
     frame: int | None = None
     """In a video, the frame's number, from 0."""
     time: float | None = None
-    """In a video, the frame's timestamp in seconds."""
+    """In a video, the frame's timestamp in seconds, or where a gap starts."""
     track: int | None = None
     """In a video, a number that stays with the face from frame to frame."""
     support: "np.ndarray | None" = field(default=None, compare=False, repr=False)
@@ -45,7 +45,7 @@ class Prediction:
         moment = {"frame": self.frame, "time": self.time, "track": self.track}
         return {
             "path": self.path,
-            **(moment if video or self.frame is not None else {}),
+            **(moment if video or self.frame is not None or self.time is not None else {}),
             "face": self.face,
             "status": self.status,
             "label": self.label,

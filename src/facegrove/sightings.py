@@ -10,10 +10,10 @@ import numpy as np
 
 from facegrove.faces.alignment import AlignedFace, align, crop_square
 from facegrove.faces.finding import Face
+from facegrove.faces.following import follow
 from facegrove.faces.images import UnreadableImageError
 from facegrove.faces.squares import Square
-from facegrove.faces.tracking import Tracker
-from facegrove.faces.video import read_frames
+from facegrove.faces.video import Frame, Gap, read_frames
 from facegrove.parallel import ahead
 from facegrove.predictions import Prediction
 
@@ -33,17 +33,25 @@ class Sighting(NamedTuple):
 def watch(path: str | os.PathLike[str], every: float, n_jobs: int | None) -> Generator[Sighting]:
     """Each frame depends on the last, so the stages overlap instead: decoding, tracking, and the caller's own work."""
 
-    def follow() -> Generator[Sighting]:
-        name, tracker = os.fspath(path), Tracker()
-        try:
-            with closing(ahead(read_frames(path, every), _FRAMES_AHEAD, n_jobs)) as frames:
-                for number, time, image in frames:
-                    blank = Prediction(name, "no_face", frame=number, time=time)
-                    yield sighting_of(blank, image, tracker.follow(image, time))
-        except UnreadableImageError as error:
-            yield Sighting([Prediction(name, "unreadable", reason=str(error))])
+    name = os.fspath(path)
 
-    return ahead(follow(), BATCH_SIZE, n_jobs)
+    def read() -> Generator[Frame | Gap]:
+        try:
+            yield from read_frames(path, every)
+        except UnreadableImageError as error:
+            yield Gap(None, str(error))
+
+    def sightings() -> Generator[Sighting]:
+        with closing(ahead(read(), _FRAMES_AHEAD, n_jobs)) as frames:
+            for seen in follow(frames):
+                if isinstance(seen, Gap):
+                    yield Sighting([Prediction(name, "unreadable", reason=seen.reason, time=seen.time)])
+                else:
+                    frame, tracks = seen
+                    blank = Prediction(name, "no_face", frame=frame.number, time=frame.time)
+                    yield sighting_of(blank, frame.image, tracks)
+
+    return ahead(sightings(), BATCH_SIZE, n_jobs)
 
 
 def sighting_of(blank: Prediction, image: np.ndarray, tracks: Mapping[Face, int | None]) -> Sighting:

@@ -33,3 +33,12 @@ def test_a_single_frame_without_a_face_is_plotted():
     timeline = Timeline(("happy", "sad"))
     timeline.add([Prediction(None, "no_face")], 0)
     assert timeline.figure().get_suptitle() == "No face was found"
+
+
+def test_a_gap_is_left_empty():
+    timeline, face = Timeline(("happy",)), Prediction(None, "ok", probabilities={"happy": 1.0}, track=0)
+    timeline.add([face], 0)
+    timeline.add_gap(1)
+    timeline.add([face], 5)
+    outline = timeline.figure().axes[0].collections[0].get_paths()[0]
+    assert [outline.contains_point((time, 0.5)) for time in (0.5, 3, 5.5)] == [True, False, True]

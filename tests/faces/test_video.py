@@ -22,11 +22,13 @@ def difference(first, second):
 @pytest.mark.parametrize(
     ("name", "codec"),
     [
-        *((f"a.{suffix}", "libx264") for suffix in ("mp4", "MOV", "mkv", "avi", "ts", "flv")),
+        *((f"a.{suffix}", "libx264") for suffix in ("mp4", "MOV", "mkv", "avi", "ts", "flv", "3g2", "nut")),
         ("a.webm", "libvpx"),
         ("a.avi", "mpeg4"),
         ("a.wmv", "wmv2"),
         ("a.mpg", "mpeg2video"),
+        ("a.vob", "mpeg2video"),
+        ("a.ivf", "libvpx"),
     ],
 )
 def test_usual_formats_give_every_frame_in_time(tmp_path, name, codec):
@@ -95,6 +97,37 @@ def test_sound_that_outlasts_the_picture_is_no_damage(tmp_path, name):
         stream.container.mux([*sound.encode(silence), *sound.encode()])
 
     assert len(list(read_frames(write_video(tmp_path / name, [UPRIGHT] * 3, prepare=add_sound)))) == 3
+
+
+def add_cover(container, is_marked):
+    cover = container.add_stream("mjpeg", rate=10, width=64, height=64, pix_fmt="yuvj420p")
+    if is_marked:
+        cover.disposition = av.stream.Disposition.attached_pic
+    return lambda: container.mux([*cover.encode(av.VideoFrame(64, 64, "yuvj420p")), *cover.encode()])
+
+
+@pytest.mark.parametrize(("name", "is_marked"), [("a.mp4", True), ("a.mkv", False)])
+def test_cover_art_is_no_video(tmp_path, name, is_marked):
+    with av.open(tmp_path / name, "w") as container:
+        write_cover, sound = add_cover(container, is_marked), container.add_stream("aac", rate=8000, layout="mono")
+        write_cover()
+        silence = av.AudioFrame.from_ndarray(np.zeros((1, 8000), np.float32), "fltp", "mono")
+        silence.sample_rate, silence.pts = 8000, 0
+        container.mux([*sound.encode(silence), *sound.encode()])
+    with pytest.raises(UnreadableImageError, match="holds no video"):
+        next(read_frames(tmp_path / name))
+
+
+@pytest.mark.parametrize(("name", "is_marked"), [("a.mp4", True), ("a.mkv", False)])
+def test_a_video_behind_its_cover_art_is_read(tmp_path, name, is_marked):
+    with av.open(write_video(tmp_path / "plain.mp4", [UPRIGHT] * 4)) as plain, av.open(tmp_path / name, "w") as both:
+        write_cover, video = add_cover(both, is_marked), both.add_stream_from_template(plain.streams.video[0])
+        write_cover()
+        for packet in plain.demux():
+            if packet.size:
+                packet.stream = video
+                both.mux(packet)
+    assert [frame.image.shape for frame in read_frames(tmp_path / name)] == [UPRIGHT.shape] * 4
 
 
 def test_what_is_no_video_gets_a_reason(tmp_path):

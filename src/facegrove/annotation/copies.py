@@ -2,11 +2,15 @@
 
 from collections.abc import Generator, Iterable, Sequence
 from contextlib import ExitStack, closing
+from dataclasses import replace
 from pathlib import Path
+
+import numpy as np
+from PIL import Image, ImageOps
 
 from facegrove.annotation.drawing import annotated, save_picture
 from facegrove.faces.images import read_image
-from facegrove.faces.video import read_frames
+from facegrove.faces.video import Frame, read_frames
 from facegrove.parallel import thread_map
 from facegrove.predictions import Prediction
 
@@ -32,15 +36,35 @@ def annotate_video(
     from facegrove.annotation.movie import writing_video
     from facegrove.annotation.timeline import Timeline
 
-    timeline, add_frame = Timeline(classes), None
+    timeline, add_frame, shape = Timeline(classes), None, None
     with ExitStack() as stack:
-        originals = stack.enter_context(closing(read_frames(source, every)))
+        read = stack.enter_context(closing(read_frames(source, every)))
+        originals = (frame for frame in read if isinstance(frame, Frame))
         for results in frames:
             if results[0].status != "unreadable":
-                _, time, image = next(originals)
-                add_frame = add_frame or stack.enter_context(writing_video(movie))
-                add_frame(annotated(image, results), time)
+                _, time, image, _ = next(originals)
+                add_frame, shape = add_frame or stack.enter_context(writing_video(movie)), shape or image.shape
+                add_frame(annotated(*_fitted(image, results, shape)), time)
                 timeline.add(results, time)
+            elif results[0].time is not None:
+                timeline.add_gap(results[0].time)
             yield results
     if add_frame:
         timeline.save(plot)
+
+
+def _fitted(
+    image: np.ndarray, results: list[Prediction], shape: tuple[int, ...]
+) -> tuple[np.ndarray, list[Prediction]]:
+    """A video has one shape, so a frame of another is scaled to fit between black bars, along with its boxes."""
+    if image.shape == shape:
+        return image, results
+    size, own_size = np.array(shape[1::-1]), np.array(image.shape[1::-1])
+    scale = (size / own_size).min()
+    shift = [*(size - scale * own_size) / 2, 0, 0]
+
+    def moved(result: Prediction) -> Prediction:
+        return replace(result, box=tuple(np.rint(scale * np.array(result.box) + shift).astype(int).tolist()))
+
+    padded = ImageOps.pad(Image.fromarray(image), (shape[1], shape[0]))
+    return np.asarray(padded), [moved(result) if result.box else result for result in results]

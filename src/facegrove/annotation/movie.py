@@ -12,19 +12,22 @@ from facegrove.errors import FacegroveError
 from facegrove.files import atomic_write
 
 _TICK = Fraction(1, 90_000)
+_LONGEST_STEP = 2**30  # In ticks, which is over three hours. MP4 cannot hold twice that.
 
 
 @contextmanager
 def writing_video(path: Path) -> Iterator[Callable[[Image.Image, float], None]]:
     """Give a function that adds a picture at a time in seconds. The file appears only once it is whole."""
-    last_tick = -1
+    last_tick, shift = -1, 0
 
     def add(picture: Image.Image, time: float) -> None:
-        nonlocal last_tick
+        nonlocal last_tick, shift
         if last_tick < 0:
             codec.width, codec.height = (length + length % 2 for length in picture.size)  # H.264 needs even sides.
         frame = av.VideoFrame.from_image(picture.crop((0, 0, codec.width, codec.height)))
-        frame.pts = last_tick = max(last_tick + 1, round(time / _TICK))
+        wanted = round(time / _TICK) + shift
+        frame.pts = last_tick = min(max(last_tick + 1, wanted), last_tick + _LONGEST_STEP)
+        shift += last_tick - wanted
         frame.time_base = _TICK
         container.mux(stream.encode(frame.reformat(format="yuv420p", dst_colorspace="ITU709")))
 

@@ -39,12 +39,17 @@ class Timeline:
             if result.track is not None:
                 self._sums[result.track, len(self._starts) - 1] += list(result.probabilities.values())
 
+    def add_gap(self, time: float) -> None:
+        """Leave the plot empty from here to the next frame."""
+        if self._frames and time > self._end:
+            self.add([], time)
+
     def figure(self) -> Figure:
         """A panel for each of the tracks that are in sight longest."""
         lengths = Counter(track for track, _ in self._sums)
         tracks = sorted(track for track, _ in lengths.most_common(_MAX_TRACKS))
         colours = [class_colour(name, self._classes) for name in self._classes]
-        last_frame = (self._end - self._starts[0]) / (self._frames - 1) if self._frames > 1 else 0
+        last_frame = np.median(np.diff(self._starts)) / self._frames_a_column if self._frames > 1 else 0
         edges = [*self._starts, self._end + (last_frame or 1)]
         figure = Figure((10, 1.4 + 1.4 * max(1, len(tracks))), layout="constrained")
         panels = figure.subplots(max(1, len(tracks)), sharex=True, squeeze=False)[:, 0]

@@ -1,41 +1,64 @@
-"""The one place where videos are decoded."""
+"""The one place where videos are opened."""
 
+import math
 import os
-from collections import deque
 from collections.abc import Generator, Iterator
+from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-import cv2
 import numpy as np
 
+from facegrove.faces.cuts import CutDetector
+from facegrove.faces.decoding import REORDERED_FRAMES, decode
+from facegrove.faces.display import Display
 from facegrove.faces.images import UnreadableImageError, check_not_empty
+from facegrove.faces.timestamps import timed
 
 if TYPE_CHECKING:
-    from av import Packet, VideoFrame, VideoStream
+    from av import VideoStream
     from av.container import InputContainer
 
 _SUFFIXES_BY_FORMAT = {
-    "mov": (".mp4", ".m4v", ".mov", ".3gp"),
+    "mov": (".mp4", ".m4v", ".mov", ".qt", ".3gp", ".3g2", ".f4v"),
     "matroska": (".mkv", ".webm"),
-    "avi": (".avi",),
-    "mpeg": (".mpg", ".mpeg"),
-    "mpegts": (".ts", ".mts", ".m2ts"),
-    "asf": (".wmv",),
+    "avi": (".avi", ".divx"),
+    "mpeg": (".mpg", ".mpeg", ".vob"),
+    "mpegts": (".ts", ".mts", ".m2ts", ".m2t"),
+    "asf": (".wmv", ".asf"),
     "flv": (".flv",),
-    "ogg": (".ogv",),
+    "ogg": (".ogv", ".ogm"),
+    "mxf": (".mxf",),
+    "dv": (".dv",),
+    "rm": (".rm", ".rmvb"),
+    "nut": (".nut",),
+    "ivf": (".ivf",),
+    "yuv4mpegpipe": (".y4m",),
+    "mpegvideo": (".m2v",),
+    "h264": (".h264", ".264"),
+    "hevc": (".h265", ".265", ".hevc"),
 }
 # FFmpeg goes by content, not name, and would follow a playlist to other files or to the network.
 _ONE_LOCAL_FILE = {"protocol_whitelist": "file", "format_whitelist": ",".join(_SUFFIXES_BY_FORMAT)}
-_DURATION_SLACK = 0.25
+_PICTURE_CODECS = ("mjpeg", "png", "bmp", "gif", "webp", "tiff")
+_LONGEST_MPEG_JUMP = 3600.0  # FFmpeg takes an MPEG clock that went back for one that ran on for a day and wrapped.
 
 
 class Frame(NamedTuple):
     number: int
     time: float
-    """The container's timestamp, in seconds."""
+    """In seconds: the container's timestamp, running on where that goes back."""
     image: np.ndarray
     """RGB bytes as a player shows them: upright, with square pixels."""
+    shot: int = 0
+    """The number of cuts so far."""
+
+
+class Gap(NamedTuple):
+    """A place where frames are lost or damaged."""
+
+    time: float | None
+    reason: str
 
 
 def is_video_file(path: str | os.PathLike) -> bool:
@@ -43,84 +66,77 @@ def is_video_file(path: str | os.PathLike) -> bool:
     return any(Path(path).suffix.lower() in suffixes for suffixes in _SUFFIXES_BY_FORMAT.values())
 
 
-def read_frames(path: str | os.PathLike, every: float = 0) -> Generator[Frame]:
-    """Yield all frames, or the first in each span of `every` seconds. Where the file breaks off, raise the reason."""
+def read_frames(path: str | os.PathLike, every: float = 0) -> Generator[Frame | Gap]:
+    """Yield all frames, or the first in each span of `every` seconds, and all gaps. If the end is lost, raise why."""
     import av
 
-    time = None
+    has_frames = False
     try:
         check_not_empty(Path(path).stat().st_size)
-        with av.open(f"file:{os.fspath(path)}", container_options=_ONE_LOCAL_FILE) as container:
-            if not container.streams.video:
-                raise UnreadableImageError("the file holds no video")
-            stream, last_span = container.streams.video[0], None
-            for number, frame in enumerate(_decode(container, stream)):
-                in_turn = 0.0 if time is None else time + 1 / float(stream.guessed_rate or 25)
-                time = round(in_turn if frame.time is None else frame.time, 6)
-                if number == 0:
-                    start, display = time, _Display(stream, frame)
-                span = (time - start + 1e-5) // every if every else number
-                if span != last_span:
-                    yield Frame(number, time, display.show(frame))
-                last_span = span
+        with _open(path) as container:
+            for item in _frames(container, _main_stream(path, container), every):
+                has_frames = True
+                yield item
+    except MemoryError as error:
+        raise UnreadableImageError("out of memory") from error
     except (av.FFmpegError, OSError, EOFError) as error:
-        if time is not None:
-            raise UnreadableImageError(f"damaged or truncated after {time:.2f} s") from error
         if isinstance(error, OSError) and error.strerror:
             raise UnreadableImageError(error.strerror.lower()) from error
         raise UnreadableImageError("not a video in a known format, or it is damaged or truncated") from error
-    if time is None:
+    if not has_frames:
         raise UnreadableImageError("the video has no frames")
 
 
-def _decode(container: "InputContainer", stream: "VideoStream") -> Iterator["VideoFrame"]:
-    """Most formats end quietly where a file was cut, so the end is held against the stated duration."""
-    end = longest_step = 0.0
-    is_cut, is_avi = False, container.format.name == "avi"
-    # FFmpeg shortens a cut AVI's duration to fit the file, but leaves its count of frames.
-    stated = stream.frames * (stream.time_base or 0) if is_avi else (container.duration or 0) / 1e6
-    # AVI has time slots instead of timestamps. The frames fill them in the order that they are shown, not stored.
-    slots: deque[int | None] = deque(maxlen=None if is_avi else 0)
+def _open(path: str | os.PathLike) -> "InputContainer":
+    import av
 
-    def frames(packet: "Packet | None") -> Iterator["VideoFrame"]:
-        for frame in stream.decode(packet):
-            frame.pts, frame.time_base = slots.popleft() if slots else frame.pts, stream.time_base
-            yield frame
-
-    for packet in container.demux():  # Sound may outlast the picture, and counts towards the duration.
-        if packet.size == 0:
-            continue
-        if (stamp := packet.dts if packet.pts is None else packet.pts) is not None:
-            reached = float((stamp + (packet.duration or 0)) * packet.time_base)
-            end, longest_step = max(end, reached), max(longest_step, reached - end)
-        if packet.stream_index == stream.index:
-            if is_cut := packet.is_corrupt:
-                break
-            slots.append(packet.dts)
-            yield from frames(packet)
-    yield from frames(None)
-    if is_cut or end + longest_step + _DURATION_SLACK < stated:
-        raise EOFError
+    url = f"file:{os.fspath(path)}"
+    container = av.open(url, container_options=_ONE_LOCAL_FILE)
+    if container.format.name != "mpegts":
+        return container
+    container.close()  # Where transport streams were joined, the picture may go on under another number.
+    return av.open(url, container_options={**_ONE_LOCAL_FILE, "merge_pmt_versions": "1"})
 
 
-class _Display:
-    """How a video is meant to be shown, read from its first frame."""
+def _main_stream(path: str | os.PathLike, container: "InputContainer") -> "VideoStream":
+    def is_cover(stream: "VideoStream") -> bool:
+        if stream.disposition & stream.disposition.attached_pic:
+            return True
+        if len(container.streams) == 1 or stream.codec_context is None or stream.name not in _PICTURE_CODECS:
+            return False
+        with _open(path) as again:  # Some programs store a cover as a video of one frame.
+            return len(list(islice((packet for packet in again.demux(stream.index) if packet.size), 2))) < 2
 
-    def __init__(self, stream: "VideoStream", first: "VideoFrame") -> None:
-        from av.video.reformatter import VideoReformatter
+    for stream in container.streams.video:
+        if not is_cover(stream):
+            return stream
+    raise UnreadableImageError("the file holds no video")
 
-        self._reformatter = VideoReformatter()
-        self._size = max(1, round(first.width * (stream.sample_aspect_ratio or 1))), first.height
-        stated = first.side_data.get("DISPLAYMATRIX")
-        matrix = np.frombuffer(bytes(stated), np.int32).reshape(3, 3)[:2, :2] if stated else np.eye(2)
-        self._is_transposed = abs(matrix[0, 1]) > abs(matrix[0, 0])
-        across, down = (matrix[::-1] if self._is_transposed else matrix).diagonal()
-        self._flips = [code for code, sign in ((1, across), (0, down)) if sign < 0]
 
-    def show(self, frame: "VideoFrame") -> np.ndarray:
-        image: np.ndarray = self._reformatter.reformat(frame, *self._size, format="rgb24").to_ndarray()
-        if self._is_transposed:
-            image = cv2.transpose(image)
-        for code in self._flips:
-            image = cv2.flip(image, code)
-        return image
+def _frames(container: "InputContainer", stream: "VideoStream", every: float) -> Iterator[Frame | Gap]:
+    step = 1 / float(stream.guessed_rate or 25)
+    longest_jump = _LONGEST_MPEG_JUMP if container.format.name in ("mpeg", "mpegts") else math.inf
+    frames = timed(decode(container, stream), step, longest_jump)
+    display, cuts = Display(), CutDetector()
+    start, last, last_span, shot, quiet_until = 0.0, None, None, 0, 0
+    try:
+        for number, (decoded, time, follows_hole) in enumerate(frames):
+            if last is None:
+                start = time
+            elif follows_hole and (decoded.is_near_damage or decoded.is_damaged):
+                yield Gap(round(last + step, 6), f"frames are lost between {last:.2f} s and {time:.2f} s")
+                quiet_until = number + REORDERED_FRAMES
+            if decoded.is_damaged:
+                if number >= quiet_until:  # One fault spoils several frames.
+                    yield Gap(time, f"damaged {'at' if number else 'up to'} {time:.2f} s")
+                quiet_until = number + REORDERED_FRAMES
+            display.note(decoded.frame)
+            shot += cuts.starts_shot(decoded.frame)
+            span = (time - start + 1e-5) // every if every else number
+            if span != last_span:
+                yield Frame(number, time, display.show(decoded.frame, decoded.pixel_shape), shot)
+            last, last_span = time, span
+    except EOFError as error:
+        if last is None:
+            raise
+        raise UnreadableImageError(str(error) or f"damaged or truncated after {last:.2f} s") from error

@@ -6,7 +6,7 @@ is white.
 
 import io
 import re
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 import numpy as np
 from PIL import Image, TiffImagePlugin, TiffTags
@@ -31,7 +31,7 @@ _HEADER_BYTES = 8
 
 def deep_samples(image: Image.Image, file: BinaryIO) -> np.ndarray | None:
     """Give the samples of such a file, which must not have been loaded yet, or None for any other."""
-    tags = getattr(image, "tag_v2", {})
+    tags: Any = getattr(image, "tag_v2", {})
     if image.mode.startswith(("I", "F")) and tags.get(Tag.PhotometricInterpretation) == _WHITE_IS_ZERO:
         return inverted(np.asarray(image))
     if image.mode not in ("RGB", "RGBA") or not _is_deep(image):

@@ -12,6 +12,7 @@ from PIL import ExifTags, Image, UnidentifiedImageError
 from pillow_heif import register_heif_opener
 
 from facegrove.faces.deep_files import deep_samples
+from facegrove.faces.hdr_stills import hdr_tags, tone_mapped
 from facegrove.faces.listing import (
     ANNOTATED_MARK,
     SUFFIXES_BY_FORMAT,
@@ -86,12 +87,13 @@ def _decode(image: Image.Image, file: BinaryIO | None) -> np.ndarray:
     if samples is None:
         image.load()
     uprighting, profile = _uprighting(image), image.info.get("icc_profile")
+    hdr = hdr_tags(image, file)
     # Pillow's conversion clips wide grey samples to white, so those are scaled as arrays.
     if samples is None and image.mode.startswith(("I", "F")):
         samples = _pixels(image)
     if samples is not None:
         image = Image.fromarray(to_bytes(samples))
-    image = in_srgb(image, profile)
+    image = tone_mapped(image, hdr) if hdr else in_srgb(image, profile)
     if uprighting is not None:
         image = image.transpose(uprighting)
     mode = "RGBA" if image.has_transparency_data else "RGB"

@@ -56,11 +56,16 @@ def _limit(samples: np.ndarray) -> int:
     limits = (_UNIT_LIMIT, *_USUAL_LIMITS) if samples.dtype.kind in "bf" else _USUAL_LIMITS
     darkest, brightest = float(samples.min()), float(samples.max())
     # Pure white, as of a caption or a border, is white in any range.
-    is_white = (samples >= _SATURATED) & (samples < 2**16) if not brightest < _SATURATED else np.False_
+    is_white = np.False_ if brightest < _SATURATED else _lie_within(samples, _SATURATED, 2**16)
     for limit in limits:
-        if 0 <= darkest <= brightest < limit or _are_strays(~((samples >= 0) & (samples < limit) | is_white)):
+        if 0 <= darkest <= brightest < limit or _are_strays(~(_lie_within(samples, 0, limit) | is_white)):
             return limit
     raise UnreadableImageError(f"pixel values must lie between 0 and 65535, not {darkest:g} and {brightest:g}")
+
+
+def _lie_within(samples: np.ndarray, start: int, stop: int) -> np.ndarray:
+    """Through floats, since older NumPy crashes on a comparison with an integer that the samples' type cannot hold."""
+    return (samples >= np.float32(start)) & (samples < np.float32(stop))
 
 
 def _are_strays(is_outside: np.ndarray) -> bool:

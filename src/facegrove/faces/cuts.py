@@ -41,8 +41,12 @@ def _change(before: np.ndarray, after: np.ndarray) -> float:
     if not shown.any():
         return 0.0
     before, after = before[shown], after[shown]
-    if (plain := np.median(np.abs(after - before))) <= 1:
-        return float(plain)
+    if (plain := _middle(after - before)) <= 2:
+        return plain
     # Any exposure keeps the cells in their order of brightness. It may flatten one side, so both are tried.
     residues = [np.sort(new) - new[np.lexsort((new, old))] for old, new in ((before, after), (after, before))]
-    return float(min(plain, max(np.median(np.abs(residue)) for residue in residues)))
+    return min(plain, max(map(_middle, residues)))
+
+
+def _middle(differences: np.ndarray) -> float:
+    return float(np.sort(np.abs(differences))[len(differences) // 2])

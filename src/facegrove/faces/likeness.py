@@ -1,7 +1,7 @@
 """Whether two sights of a face, moments apart in one shot, can be one person. It recognises nobody."""
 
 import math
-from functools import cache, cached_property
+from functools import cache, partial
 from typing import NamedTuple
 
 import cv2
@@ -54,12 +54,20 @@ class Looks:
         logit = math.log(face.score) - math.log(max(1 - face.score, 1e-12))
         self.doubt = _DOUBT_PER_LOGIT * max(0, _CLEAR_LOGIT - logit)
         """How much unlikeness is put down to something in front of the face."""
-        square = face.square.scaled(_VIEW_MARGIN)
-        self._view = square.cut(image, _VIEW_SIZE, cv2.BORDER_REPLICATE)
-        self._landmarks = (square.from_picture(face.landmarks) * _VIEW_SIZE - 0.5).astype(np.float32)
-        edge = round(_VIEW_SIZE * (1 - 1 / _VIEW_MARGIN) / 2)
-        inner = self._view[edge:-edge, edge:-edge]
-        self.thumbnail = cv2.resize(inner, (_THUMBNAIL_SIZE,) * 2, interpolation=cv2.INTER_AREA) / 255
+        x, y, width, height = face.box
+        sampled = cv2.resize(image[y : y + height, x : x + width], (4 * _THUMBNAIL_SIZE,) * 2)
+        self.thumbnail = cv2.resize(sampled, (_THUMBNAIL_SIZE,) * 2, interpolation=cv2.INTER_AREA) / 255
+        self._traits: _Traits | partial[_Traits] = partial(_measure, image, face)
+
+    def kept(self) -> "Looks":
+        """These looks, no longer holding on to their frame."""
+        self._measured()
+        return self
+
+    def _measured(self) -> _Traits:
+        if isinstance(self._traits, partial):
+            self._traits = self._traits()
+        return self._traits
 
     def is_unchanged_from(self, other: "Looks") -> bool:
         """A quick test that most frames pass, which spares them the full comparison."""
@@ -67,34 +75,34 @@ class Looks:
 
     def unlikeness(self, other: "Looks") -> float:
         """The log odds that these are two people."""
-        found = _differences(self._traits, other._traits)
+        found = _differences(self._measured(), other._measured())
         ways = _SAME_DETAIL, _SAME_COLOURS_IN_A_CHANGED_FACE, _SAME_COLOURS_IN_A_TURNED_HEAD
         odds = min(constant + sum(weight * found[name] for name, weight in way.items()) for way, constant in ways)
         return odds - abs(self.doubt - other.doubt)
 
-    @cached_property
-    def _traits(self) -> _Traits:
-        """The skin is stretched onto the average face, which undoes much of an expression or a turn."""
-        view, landmarks, mesh = cv2.GaussianBlur(self._view, (0, 0), 1.0), self._landmarks, _mesh()
 
-        def colours(places: np.ndarray) -> np.ndarray:
-            return np.log(
-                cv2.remap(view, places, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE) + np.float32(8)
-            )
+def _measure(image: np.ndarray, face: Face) -> _Traits:
+    """The skin is stretched onto the average face, which undoes much of an expression or a turn."""
+    square, mesh = face.square.scaled(_VIEW_MARGIN), _mesh()
+    view = cv2.GaussianBlur(square.cut(image, _VIEW_SIZE, cv2.BORDER_REPLICATE), (0, 0), 1.0)
+    landmarks = (square.from_picture(face.landmarks) * _VIEW_SIZE - 0.5).astype(np.float32)
 
-        centre = landmarks.mean(axis=0)
-        rim = colours(centre + (landmarks[_OUTLINE] - centre) * _RIM_SCALES).reshape(-1, 3)
-        skin = colours((mesh.weights @ landmarks[mesh.corners]).reshape(_SKIN_SIZE, _SKIN_SIZE, 2))
-        grey = skin.mean(axis=2) * mesh.inside
-        detail = (grey - cv2.GaussianBlur(grey, (0, 0), _DETAIL_BLUR) / mesh.coverage) * mesh.inside
-        patches = detail.ravel()[mesh.patches]
-        patches -= patches.mean(axis=1, keepdims=True)
-        patches /= np.linalg.norm(patches, axis=1, keepdims=True) + 1e-6
-        left, right = np.linalg.norm(landmarks[_CHEEKS] - landmarks[_NOSE_TIP], axis=1)
-        turn = (left - right) / np.linalg.norm(np.subtract(*landmarks[_CHEEKS]))
-        skin = skin[mesh.inside]
-        tones, hair = _quantiles(skin, 0.3, 0.5, 0.7, 0.9), _quantiles(rim, 0.1, 0.25, 0.4)
-        return _Traits(patches, skin, tones, rim, hair, (landmarks - centre) / landmarks.std(), turn)
+    def colours(places: np.ndarray) -> np.ndarray:
+        return np.log(cv2.remap(view, places, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE) + np.float32(8))
+
+    centre = landmarks.mean(axis=0)
+    rim = colours(centre + (landmarks[_OUTLINE] - centre) * _RIM_SCALES).reshape(-1, 3)
+    skin = colours((mesh.weights @ landmarks[mesh.corners]).reshape(_SKIN_SIZE, _SKIN_SIZE, 2))
+    grey = skin.mean(axis=2) * mesh.inside
+    detail = (grey - cv2.GaussianBlur(grey, (0, 0), _DETAIL_BLUR) / mesh.coverage) * mesh.inside
+    patches = detail.ravel()[mesh.patches]
+    patches -= patches.mean(axis=1, keepdims=True)
+    patches /= np.linalg.norm(patches, axis=1, keepdims=True) + 1e-6
+    left, right = np.linalg.norm(landmarks[_CHEEKS] - landmarks[_NOSE_TIP], axis=1)
+    turn = (left - right) / np.linalg.norm(np.subtract(*landmarks[_CHEEKS]))
+    skin = skin[mesh.inside]
+    tones, hair = _quantiles(skin, 0.3, 0.5, 0.7, 0.9), _quantiles(rim, 0.1, 0.25, 0.4)
+    return _Traits(patches, skin, tones, rim, hair, (landmarks - centre) / landmarks.std(), turn)
 
 
 def _differences(first: _Traits, second: _Traits) -> dict[str, float]:

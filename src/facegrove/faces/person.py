@@ -15,7 +15,7 @@ class Person:
     """How a track's face has looked of late."""
 
     def __init__(self, looks: Looks, time: float) -> None:
-        self._latest, self._kept_at = looks, time
+        self._latest, self._kept_at = looks.kept(), time
         self._album = deque([looks], maxlen=_ALBUM_SIZE)
 
     def may_have(self, looks: Looks) -> bool:
@@ -31,9 +31,9 @@ class Person:
         """Only the clearest looks are kept, since a covered face is like anybody."""
         if looks.doubt < self._album[0].doubt - _MAX_ADDED_DOUBT:
             self._album.clear()
-            self._album.append(looks)
+            self._album.append(looks.kept())
         if looks.doubt <= self._album[0].doubt + _MAX_ADDED_DOUBT and not looks.is_unchanged_from(self._latest):
-            self._latest = looks
+            self._latest = looks.kept()
         if time - self._kept_at >= _SECONDS_BETWEEN_KEEPSAKES:
             self._album.append(self._latest)
             self._kept_at = time

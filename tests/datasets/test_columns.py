@@ -78,6 +78,7 @@ def test_sizes_and_landmarks_are_no_box(load, headings):
         ("1,2,,4", "four numbers"),
         ("1,2,x,inf", "four numbers"),
         ("0,0,0,0", "no width"),
+        ('"1,200",5,30,40', "thousands"),
     ],
 )
 def test_bad_boxes_name_their_line(load, cells, message):

@@ -89,6 +89,13 @@ def test_votes_that_do_not_match_the_pixels_are_refused(tmp_path, rows, message)
         load_dataset(tmp_path)
 
 
+def test_damaged_votes_never_give_way_to_other_labels(tmp_path):
+    write_pixels(tmp_path)
+    write(tmp_path / "fer2013new.csv", "")
+    with pytest.raises(FacegroveError, match="holds no votes"):
+        load_dataset(tmp_path)
+
+
 def test_half_of_ferplus_is_refused(tmp_path):
     write_parts(tmp_path / "images", votes=False)
     with pytest.raises(FacegroveError, match="votes are missing"):

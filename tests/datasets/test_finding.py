@@ -87,8 +87,24 @@ def test_where_folders_or_a_table_could_be_meant_the_user_is_asked(tmp_path, fol
     assert load_dataset(tmp_path, classes=folders.split()).classes == tuple(folders.split())
 
 
-def test_storage_folders_with_no_table_are_refused(tmp_path):
-    store(tmp_path, "part1", "part2")
+def test_numbered_folders_do_not_pass_beside_labels_that_cannot_be_read(tmp_path):
+    touch(tmp_path, "0/1.png", "0/2.png", "1/3.png", "1/4.png")
+    write(tmp_path / "faces.csv", "id,emotion\n1,happy\n2,sad\n3,happy\n4,sad")
+    with pytest.raises(FacegroveError, match=r"listed in .*faces\.csv"):
+        load_dataset(tmp_path)
+
+
+def test_two_sets_with_their_own_manifests_are_no_classes(tmp_path):
+    for name in "paris", "rome":
+        touch(tmp_path / name / "img", *NAMES)
+        write(tmp_path / name / "labels.csv", LABELS.replace("\n", "\nimg/", 4))
+    with pytest.raises(FacegroveError, match=r"paris.labels\.csv, .*rome.labels\.csv"):
+        load_dataset(tmp_path)
+
+
+@pytest.mark.parametrize("word", ["part", "clip_"])
+def test_storage_folders_with_no_table_are_refused(tmp_path, word):
+    store(tmp_path, f"{word}1", f"{word}2")
     with pytest.raises(FacegroveError, match="only to store"):
         load_dataset(tmp_path)
 

@@ -120,6 +120,7 @@ def test_wrong_options_are_named(tmp_path, options, message):
         (["1.png", "a.csv", "b.xlsx"], "several tables"),
         (["train/happy/1.png", "sad/2.png"], r"no split for 1 of 2 images: sad/2\.png"),
         (["a/happy/1.png", "a/sad/2.png", "b/c/happy/1.png", "b/c/sad/2.png"], "two depths"),
+        (["valid/happy/1.png", "valid/sad/2.png", "b/happy/1.png", "b/sad/2.png"], "inside and outside its splits"),
     ],
 )
 def test_unclear_folders_are_refused(tmp_path, names, message):

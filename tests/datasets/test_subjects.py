@@ -25,6 +25,7 @@ def tree(folder, shape, **names_by_class):
         ("ann bo cy di ed", "ann bo cy flo"),
         ("Dev Val Ann Bo", "Dev Val Ann Bo"),
         ("Dev Val", "Dev Val"),
+        ("Cam Day Ann", "Cam Day Ann"),
         ("Joy Test Ann", "Joy Test Ann"),
         ("S1 S2 S3", "S1 S2 S3"),
         ("001 002 003", "001 002 003"),
@@ -59,9 +60,10 @@ def test_clips_stay_together_and_are_nobody(tmp_path, caplog, happy, sad):
     assert set(column(told, "subject")) == {*happy.split(), *sad.split()}
 
 
-def test_clips_around_the_classes_hold_all_their_classes(tmp_path):
-    dataset = load_dataset(tree(tmp_path, "{name}/{label}", happy="session1 session2", sad="session1 session2"))
-    assert (set(column(dataset, "subject")), set(column(dataset, "group"))) == ({None}, {"session1", "session2"})
+@pytest.mark.parametrize("names", ["session1 session2", "site1 site2"])
+def test_clips_around_the_classes_hold_all_their_classes(tmp_path, names):
+    dataset = load_dataset(tree(tmp_path, "{name}/{label}", happy=names, sad=names))
+    assert (set(column(dataset, "subject")), set(column(dataset, "group"))) == ({None}, set(names.split()))
 
 
 def test_folders_counted_in_each_class_may_be_people_so_namesakes_stay_together(tmp_path):

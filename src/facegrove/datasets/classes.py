@@ -30,7 +30,7 @@ CLASS_NUMBERS = {
 
 def canonical_class(name: str) -> str:
     """The standard spelling of a standard class. Any other name stays as it is."""
-    return _STANDARD_NAMES.get(folded(name), tidy(name))
+    return _STANDARD_NAMES.get(folded(name).rstrip("."), tidy(name))
 
 
 @lru_cache(maxsize=4096)
@@ -40,7 +40,7 @@ def class_key(name: str) -> str:
 
 
 def is_standard_class(name: str) -> bool:
-    return folded(name) in _STANDARD_NAMES
+    return canonical_class(name) in STANDARD_CLASSES
 
 
 def ordered_classes(labels: Iterable[str]) -> tuple[str, ...]:

@@ -36,7 +36,7 @@ def split_folders(names: Collection[str]) -> dict[str, str]:
     if "train" in within.values() and len(set(within.values())) > 1:
         return within
     one_each = len(set(exact.values())) == len({folded(name) for name in names})
-    return exact if "train" in exact.values() or one_each else {}
+    return exact if one_each or any(folded(name) not in ("dev", "val", "test") for name in exact) else {}
 
 
 def within_splits(dataset: Dataset, splits: Choice) -> Dataset:

@@ -44,7 +44,7 @@ def labelling_table(contents: Contents, options: Options) -> Path | None:
     if only_store and not others and (contents.tables | contents.tables_above)[table] != "unknown":
         return table
     raise FacegroveError(
-        f"The images of {folder} are listed in {some(list(rivals))}, so its folders ({some(tops)}) may only store them. "
+        f"The images of {folder} are listed in {some([*rivals])}, so its folders ({some(tops)}) may only store them. "
         "Give the path of a table with the columns path and label. If the folders are the classes, "
         "name them with --classes."
     )

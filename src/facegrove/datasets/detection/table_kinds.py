@@ -1,5 +1,6 @@
 """Tell what kind of table a file is, and whether it labels a folder's images."""
 
+import os
 import re
 from collections import defaultdict
 from contextlib import suppress
@@ -8,7 +9,7 @@ from pathlib import Path
 from typing import Literal
 
 from facegrove.datasets.classes import class_key
-from facegrove.datasets.readers import affectnet
+from facegrove.datasets.readers import affectnet, ferplus
 from facegrove.datasets.tabular.cells import TABLE_SUFFIXES, WORKBOOK_SUFFIXES, read_lines
 from facegrove.datasets.tabular.headings import has_column, is_header, is_predictions
 from facegrove.datasets.tabular.paths import ends_with, name_keys, written_path
@@ -29,7 +30,7 @@ def table_kind(path: Path) -> Kind:
 
     _, cells = next(read_lines(path, is_start), (0, []))
     if not cells:
-        return "unknown"
+        return _kind_by_name(path)
     if affectnet.starts_table(cells):
         return "AffectNet"
     if not is_header(cells):
@@ -49,9 +50,15 @@ def find_tables(files: list[Path]) -> dict[Path, Kind]:
     for file in sorted(found, key=lambda file: (not is_table(file), len(file.parts)))[:_MOST_TABLES]:
         with suppress(FacegroveError, OSError):
             if file.is_file():  # Opening a pipe would wait for ever.
-                kinds[file] = "unknown"
+                kinds[file] = _kind_by_name(file)
                 kinds[file] = table_kind(file)
     return kinds
+
+
+def _kind_by_name(file: Path) -> Kind:
+    """FER+'s tables count as such even when damaged, so that no other labels are read in their place."""
+    is_votes = file.name == "fer2013new.csv" or (file.name == "label.csv" and ferplus.is_part(file.parent.name))
+    return "votes" if is_votes else "unknown"
 
 
 def is_table(file: Path) -> bool:
@@ -76,11 +83,16 @@ def listing(table: Path, kind: Kind, images: list[Path], inside: bool) -> Listin
     if kind == "manifest":
         with suppress(FacegroveError):
             return _listed(table, by_name, inside)
-    mentioned = {image for word in _words(table) if len(word) > 3 for image in by_name.get(word, ())}
+    words = _words(table)
+    # Any table holds short numbers, so they count as file names only where it is about labels.
+    if not (inside and (re.search("label|annot|truth", table.name, re.I) or has_column(list(words), "label"))):
+        words = {word for word in words if len(word) > 3}
+    mentioned = {image for word in words for image in by_name.get(word, ())}
     return Listing(frozenset(mentioned))
 
 
 def _listed(table: Path, by_name: dict[str, list[Path]], inside: bool) -> Listing:
+    by_path = {str(image): [image] for images in by_name.values() for image in images}
     by_end = defaultdict(list)
     for key, images in by_name.items():
         for image in images if len(images) > 1 else ():
@@ -89,7 +101,7 @@ def _listed(table: Path, by_name: dict[str, list[Path]], inside: bool) -> Listin
     for row in Table(table):
         path = written_path(row.cells["path"])
         *folders, name = folded(path).split("/")
-        fits = by_name.get(name, [])
+        fits = by_path.get(os.path.normpath(table.parent / path)) or by_name.get(name, [])
         if len(fits) > 1 and folders:
             fits = [
                 image

@@ -15,7 +15,7 @@ _KINDS = """male female men women man woman boys girls adult adults children kid
     profile side low medium high mild strong weak posed spontaneous real fake original originals raw crop crops cropped
     aligned resized augmented aug flipped grey gray color colour indoor outdoor glasses mask masked open closed
     new old misc more extra other all face lab web online internet google
-    ck ckplus fer ferplus jaffe kdef raf rafdb affectnet"""
+    patients controls control healthy holdout ck ckplus fer ferplus jaffe kdef raf rafdb affectnet"""
 _PEOPLE = """s p f m id pp sub subj subject person participant actor actress model user speaker poser patient child
     volunteer"""
 _EXPRESSIONS = """smile smiling frown frowning laugh laughing cry crying pain bored boredom calm confused confusion
@@ -38,7 +38,8 @@ def is_storage(name: str) -> bool:
 
 def is_clip(name: str) -> bool:
     """As clip_1, Session B, ann_take2 and 2024-05-01."""
-    return not _CLIP_WORDS.isdisjoint(words(name)) or bool(_DATE.search(name))
+    is_given_name = len(name) <= 3 and name.isalpha()  # Cam, Day
+    return (not is_given_name and not _CLIP_WORDS.isdisjoint(words(name))) or bool(_DATE.search(name))
 
 
 def is_kind(name: str) -> bool:

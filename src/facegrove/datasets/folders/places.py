@@ -107,9 +107,11 @@ def _standard_depth(folder: Path, places: list[Place]) -> int | None:
     covered = set(found[best])
     for depth in depths:
         if others := [place for place in found[depth] if place not in covered]:
+            first, second = found[best][0], others[0]
+            where = "at two depths" if bool(first.split) == bool(second.split) else "both inside and outside its splits"
             raise FacegroveError(
-                f"{folder} has class folders at two depths, such as {found[best][0].paths[best]} and "
-                f"{others[0].paths[depth]}. Point at one set."
+                f"{folder} has class folders {where}, such as {first.paths[best]} and {second.paths[depth]}. "
+                "Point at one set."
             )
     return best
 

@@ -11,7 +11,7 @@ from facegrove.datasets.text import counted, log, some, spelling_key
 from facegrove.errors import FacegroveError
 
 Names = dict[Place, str]
-_COUNTED = "their numbers start afresh in each class"
+_COUNTED = "they only count 1, 2, 3 in each class"
 
 
 def subjects_and_groups(places: list[Place], class_depth: int, told: str | None) -> tuple[Names, Names]:
@@ -77,7 +77,9 @@ def _doubt(names: Names, class_depth: int, depth: int) -> str | None:
         return "few or none recur in a second class"
     if mostly(_is_no_person, set(names.values())):
         return "they are named like clips or batches"
-    return _COUNTED if depth > class_depth and _are_counted(pairs) else None
+    # Around the classes, bare numbers do not start afresh: they are ids.
+    are_ids = depth < class_depth and mostly(str.isdecimal, set(names.values()))
+    return _COUNTED if not are_ids and _are_counted(pairs) else None
 
 
 def _are_counted(pairs: set[tuple[str, str]]) -> bool:

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from facegrove.datasets.classes import class_key
-from facegrove.datasets.folders.folder_names import is_storage
+from facegrove.datasets.folders.folder_names import is_clip, is_no_class, is_numbered, is_storage
 from facegrove.datasets.folders.places import class_depth, find_places
 from facegrove.datasets.folders.subfolders import subjects_and_groups
 from facegrove.datasets.names import standard_name
@@ -30,11 +30,12 @@ def read_class_folders(folder: Path, images: list[Path], options: Options) -> Da
         for name in set(labels.values())
         if (canonical_split(name) or is_storage(name)) and class_key(name) not in options.named_classes
     }
-    if unsorted == set(labels.values()):
+    are_clips = all(is_clip(name) and is_no_class(name) and is_numbered(name) for name in labels.values())
+    if unsorted == set(labels.values()) or (are_clips and not options.named_classes):
         raise FacegroveError(
-            f"The folders of {folder} ({some(sorted(unsorted))}) seem only to store the images. Put the images in one "
-            "folder a class, or list them in a CSV file with the columns path and label. If these are the classes, "
-            "name them with --classes."
+            f"The folders of {folder} ({some(sorted(set(labels.values())))}) seem only to store the images. "
+            "Put them in one folder a class, or list them in a CSV file with the columns path and label. "
+            "If these are the classes, name them with --classes."
         )
     labels = {place: label for place, label in labels.items() if label not in unsorted}
     names = ["/".join(image.parts[len(folder.parts) :]) for image in images]

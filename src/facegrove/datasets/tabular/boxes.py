@@ -1,5 +1,7 @@
 """The box that says which face a row means."""
 
+import re
+
 from facegrove.datasets.tabular.cells import as_number
 from facegrove.datasets.tabular.headings import BOX_FORMS
 from facegrove.datasets.tabular.rows import NO_VALUE
@@ -19,6 +21,10 @@ def read_box(cells: dict[str, str], form: tuple[str, ...]) -> Box | None:
         if all(text.lower() in NO_VALUE or text == "None" for text in texts):
             return None
         raise ValueError("needs four numbers, or four blank cells")
+    for mark in ",.":
+        marked = [text for text in texts if mark in text]
+        if marked and all(re.fullmatch(r"[1-9][.,]\d{3}", text) for text in marked):
+            raise ValueError("may have decimals or thousands. Write it without thousands separators")
     x, y, width, height = numbers
     if "right" in form:
         width, height = width - x, height - y
@@ -26,7 +32,7 @@ def read_box(cells: dict[str, str], form: tuple[str, ...]) -> Box | None:
         x, y = x - width / 2, y - height / 2
     if width <= 0 or height <= 0:
         raise ValueError("has no width or no height. Leave the cells blank where there is no box")
-    if max(width, height) < 2:
+    if min(width, height) < 2:
         raise ValueError("seems to be in fractions of the picture. Give it in pixels")
     return x, y, width, height
 

@@ -2,6 +2,7 @@
 
 import csv
 import re
+import unicodedata
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from itertools import chain, dropwhile, islice
@@ -46,7 +47,7 @@ def read_lines(path: Path, is_start: IsStart) -> Iterator[Line]:
 def as_number(cell: str) -> float | None:
     """A finite number, written with a decimal point or a decimal comma."""
     with suppress(ValueError):
-        number = float(cell.replace(",", ".").replace("−", "-"))
+        number = float(unicodedata.normalize("NFKC", cell).replace(",", ".").replace("−", "-"))
         if abs(number) < float("inf") and "_" not in cell:
             return number
     return None

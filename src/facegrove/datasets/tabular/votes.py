@@ -7,9 +7,10 @@ from pathlib import Path
 from facegrove.datasets.classes import canonical_class
 from facegrove.datasets.names import standard_name
 from facegrove.datasets.splits import canonical_split
-from facegrove.datasets.tabular.cells import read_lines
+from facegrove.datasets.tabular.cells import as_number, read_lines
 from facegrove.datasets.tabular.headings import has_column, heading_key
 from facegrove.errors import FacegroveError
+from facegrove.faces.images import is_image_file
 
 VOTED_CLASSES = ("neutral", "happy", "surprise", "sad", "anger", "disgust", "fear", "contempt")
 ANSWERS = (*VOTED_CLASSES, "unknown", "not a face")
@@ -47,24 +48,27 @@ def read_votes(path: Path) -> list[Votes]:
         keys = _keys(first)
         image, usage, columns = keys.index("imagename"), keys.index("usage"), list(map(keys.index, _HEADINGS))
     else:
-        filled = [index for index, cell in enumerate(first) if cell]
-        image, usage, columns = filled[0], None, filled[-len(ANSWERS) :]
+        image = next(index for index, cell in enumerate(first) if cell)
+        box = next((index for index, cell in enumerate(first) if cell.endswith(")")), image)
+        usage, columns = None, list(range(box + 1, box + 1 + len(ANSWERS)))
         lines = chain([(start, first)], lines)
     votes = []
     for line, cells in lines:
         if headed and cells == first:
             continue
-        beyond = any(cells[len(first) :])
-        cells += [""] * len(first)
-        counts = [cells[column] for column in columns]
-        if beyond or not all(map(_is_count, counts)):
-            raise FacegroveError(f"{path}, line {line}: expected ten counts of votes, not {','.join(counts)[:60]!r}.")
+        beyond, written = any(cells[len(first) if headed else columns[-1] + 1 :]), ",".join(cells)
+        cells += [""] * (len(first) + len(ANSWERS))
+        counts = tuple(count for column in columns if (count := _count(cells[column])) is not None)
+        if beyond or len(counts) < len(ANSWERS) or (cells[image] and not is_image_file(cells[image])):
+            raise FacegroveError(
+                f"{path}, line {line}: expected ten counts of votes for an image, not {written[:80]!r}."
+            )
         split = None if usage is None else canonical_split(cells[usage])
         if usage is not None and not split:
             raise FacegroveError(
                 f"{path}, line {line}: {cells[usage][:40]!r} is not Training, PublicTest or PrivateTest."
             )
-        votes.append(Votes(line, cells[image], split, tuple(map(int, counts))))
+        votes.append(Votes(line, cells[image], split, counts))
     return votes
 
 
@@ -78,9 +82,9 @@ def _is_header(cells: list[str]) -> bool:
 
 def _is_row(cells: list[str]) -> bool:
     filled = list(filter(None, cells))
-    has_counts = len(filled) > len(ANSWERS) and all(map(_is_count, filled[-len(ANSWERS) :]))
-    return has_counts and standard_name(filled[0]).known_as == "FER+"
+    return len(filled) >= len(ANSWERS) and standard_name(filled[0]).known_as == "FER+"
 
 
-def _is_count(cell: str) -> bool:
-    return cell.isdecimal() and len(cell) < 6
+def _count(cell: str) -> int | None:
+    number = as_number(cell)
+    return int(number) if number is not None and number >= 0 and number.is_integer() else None

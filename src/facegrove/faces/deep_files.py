@@ -9,7 +9,7 @@ import re
 from typing import Any, BinaryIO
 
 import numpy as np
-from PIL import Image, TiffImagePlugin, TiffTags
+from PIL import Image
 from PIL.ExifTags import Base as Tag
 
 from facegrove.faces.pixels import UnreadableImageError, inverted
@@ -52,15 +52,17 @@ def deep_samples(image: Image.Image, file: BinaryIO) -> np.ndarray | None:
 
 
 def _is_deep(image: Image.Image) -> bool:
-    if isinstance(image, TiffImagePlugin.TiffImageFile):
-        return 16 in image.tag_v2.get(Tag.BitsPerSample, ())
+    if tags := getattr(image, "tag_v2", None):
+        return 16 in tags.get(Tag.BitsPerSample, ())
     if image.format == "PPM":  # The decoder's last argument is the greatest value, unless that is 255.
         return any(tile.codec_name != "raw" and tile.args[-1] > 255 for tile in getattr(image, "tile", ()))
     return bool(re.search(";16[BLN]", str(getattr(image, "tile", ""))))
 
 
-def _plane(tags: TiffImagePlugin.ImageFileDirectory_v2, content: bytes, channel: int) -> np.ndarray:
+def _plane(tags: Any, content: bytes, channel: int) -> np.ndarray:
     """Neither Pillow nor OpenCV joins deep planes, but a new header makes each a grey picture that Pillow reads."""
+    from PIL import TiffImagePlugin, TiffTags
+
     grey = TiffImagePlugin.ImageFileDirectory_v2(prefix=tags.prefix)
     grey.update({tag: tags[tag] for tag in _TAGS_OF_EVERY_PLANE if tag in tags})
     grey.update({Tag.BitsPerSample: 16, Tag.PhotometricInterpretation: _BLACK_IS_ZERO})

@@ -19,7 +19,7 @@ from facegrove.datasets.prepared import prepare_dataset
 from facegrove.datasets.splits import within_splits
 from facegrove.evaluation.baselines import BASELINES, hog_features
 from facegrove.evaluation.plan import make_plan
-from facegrove.faces.channels import Orientations
+from facegrove.features.orientations import Orientations
 from facegrove.recipes import DEFAULT
 
 LEARNERS = DEFAULT.model.cascade.learners

@@ -14,7 +14,7 @@ from sklearn.metrics import log_loss
 
 from facegrove import Recognizer, evaluate, load_dataset
 from facegrove.datasets.prepared import prepare_dataset
-from facegrove.deep.logistic import LogisticLearner
+from facegrove.deep.linear.logistic import LogisticLearner
 from facegrove.evaluation.metrics import calibration
 from facegrove.recipes import DEFAULT
 

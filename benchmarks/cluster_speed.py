@@ -15,7 +15,8 @@ import numpy as np
 from common import parser_for, timed
 from distributed import LocalCluster
 
-from facegrove import Recognizer, cluster, evaluate, load_dataset
+from facegrove import Recognizer, evaluate, load_dataset
+from facegrove._utils import cluster
 from facegrove.datasets.prepared import PreparedDataset, prepare_dataset
 
 

@@ -12,9 +12,9 @@ import numpy as np
 from facegrove import ForestClassifier, load_dataset
 from facegrove.datasets import Dataset
 from facegrove.datasets.prepared import PreparedDataset, prepare_dataset
-from facegrove.faces.channels import equalised
 from facegrove.faces.images import read_image
-from facegrove.forest.histograms import LEAST_ROWS
+from facegrove.features.orientations import equalised
+from facegrove.forest.histogram import LEAST_ROWS
 
 THREADS = 2
 USUAL_FACES = 300

@@ -26,7 +26,7 @@ from facegrove import Recognizer
 from facegrove.faces.alignment import align
 from facegrove.faces.finding import find_faces
 from facegrove.faces.images import image_files, read_image
-from facegrove.predictions import Prediction
+from facegrove.recognition.predictions import Prediction
 
 FER = """
 import json, sys, time

@@ -15,8 +15,8 @@ from sklearn.base import clone
 from sklearn.ensemble import ExtraTreesClassifier, RandomForestClassifier
 from sklearn.model_selection import train_test_split
 
-from facegrove.deep.layer import joined
-from facegrove.deep.windows import pooled
+from facegrove.deep.cascade.layer import joined
+from facegrove.deep.scanning.windows import pooled
 from facegrove.recipes import get_recipe
 
 

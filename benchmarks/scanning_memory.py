@@ -13,7 +13,7 @@ import numpy as np
 from common import THREADS, load_kernels, parser_for, timed
 
 from facegrove import CascadeForestClassifier, MultiGrainedScanner, load_dataset
-from facegrove.deep.layer import joined
+from facegrove.deep.cascade.layer import joined
 from facegrove.faces.images import read_image
 
 SIDE = 28

@@ -25,3 +25,24 @@ def model_file(tmp_path_factory: pytest.TempPathFactory) -> Path:
     path = tmp_path_factory.mktemp("model") / "small.fgv"
     Recognizer(SMALL).fit(made_up_set()).save(path)
     return path
+
+
+@pytest.fixture(scope="session")
+def portrait():
+    """A public-domain portrait, 256 × 240, with a face about 100 pixels high."""
+    from skimage import data
+
+    return data.astronaut()[:240, 100:356].copy()
+
+
+@pytest.fixture(scope="session")
+def face(portrait):
+    from facegrove.faces.finding import find_faces
+
+    (found,) = find_faces(portrait)
+    return found
+
+
+@pytest.fixture(scope="session")
+def tight_crop(portrait):
+    return portrait[66:180, 68:182].copy()

@@ -5,7 +5,7 @@ import pytest
 from evaluation.made_up import SMALL
 from scipy.special import softmax
 
-from facegrove import FacegroveError, Recognizer, load_dataset
+from facegrove import FacegroveError, load_dataset
 from facegrove.datasets.prepared import prepare_dataset
 from facegrove.explanation import GRID, explain, hide, overlay
 from facegrove.faces.alignment import CROP_SIZE, AlignedFace
@@ -22,33 +22,28 @@ def made_up_face(label, landmarks, generator):
     return AlignedFace(crop.clip(0, 255).astype(np.uint8), landmarks)
 
 
-def features(recognizer, crops, landmarks):
-    return recognizer.recipe.features(np.asarray(crops), np.asarray(landmarks), 1)
-
-
 def fitted(faces, labels):
-    recognizer = Recognizer(SMALL, n_jobs=1)
-    recognizer.recipe_, recognizer.classes_ = SMALL, tuple(sorted(set(labels)))
-    recognizer.model_ = SMALL.train(features(recognizer, *zip(*faces, strict=True)), labels, None, 0, 1)
-    return recognizer
+    classes, numbers = np.unique(labels, return_inverse=True)
+    features = SMALL.features(*map(np.array, zip(*faces, strict=True)), 1)
+    return SMALL.train(features, numbers, classes.tolist(), np.arange(len(labels)), 0, 1)
 
 
-def falls_in_probability(recognizer, faces, labels, hidden_cells=4, draws=8):
+def falls_in_probability(model, faces, labels, hidden_cells=4, draws=8):
     """For each face, the fall when its top cells are hidden, and the mean fall when as many random ones are."""
     generator, falls = np.random.default_rng(0), []
     for face, label in zip(faces, labels, strict=True):
-        scores = np.vstack([explain(recognizer, face, label).ravel(), generator.random((draws, GRID**2))])
+        scores = np.vstack([explain(model, face, label).ravel(), generator.random((draws, GRID**2))])
         choices = (-scores).argsort().argsort() < hidden_cells
         crops = [face.crop, *hide(face.crop, choices.reshape(-1, GRID, GRID))]
-        vectors = recognizer.model_.predict_proba(features(recognizer, crops, [face.landmarks] * len(crops)))
-        whole, top, *random = vectors[:, recognizer.classes_.index(label)]
+        vectors = model.predict_proba(np.array(crops), np.array([face.landmarks] * len(crops)))
+        whole, top, *random = vectors[:, model.classes.index(label)]
         falls.append((whole - top, whole - np.mean(random)))
     return np.transpose(falls)
 
 
 @pytest.fixture(scope="module")
 def made_up():
-    """A recognizer, and unseen faces with their labels."""
+    """A model, and unseen faces with their labels."""
     generator, labels = np.random.default_rng(0), [*MARKED_CELLS] * 12
     landmarks = generator.uniform(16, CROP_SIZE - 16, (468, 2)).astype(np.float32)
     faces = [made_up_face(label, landmarks, generator) for label in labels]
@@ -56,9 +51,9 @@ def made_up():
 
 
 def test_the_strongest_support_lies_on_the_mark_that_gives_the_class(made_up):
-    recognizer, faces, labels = made_up
+    model, faces, labels = made_up
     for face, label in zip(faces, labels, strict=True):
-        support = explain(recognizer, face, label)
+        support = explain(model, face, label)
         assert np.unravel_index(support.argmax(), support.shape) == MARKED_CELLS[label]
 
 
@@ -89,22 +84,17 @@ def test_a_probability_that_rounds_to_one_still_ranks_regions(made_up):
     def certain(crops):
         return softmax(np.column_stack([40 + crops.std(axis=(1, 2)), np.zeros(len(crops))]), axis=1)
 
-    recognizer = SimpleNamespace(
-        classes_=("left", "other"),
-        n_jobs=1,
-        recipe_=SimpleNamespace(features=lambda crops, *_: crops),
-        model_=SimpleNamespace(predict_proba=certain),
-    )
+    model = SimpleNamespace(classes=("left", "other"), predict_proba=lambda crops, *_: certain(crops))
     assert certain(faces[0].crop[None])[0, 0] == 1
-    support = explain(recognizer, faces[0], "left")
+    support = explain(model, faces[0], "left")
     assert np.unravel_index(support.argmax(), support.shape) == MARKED_CELLS["left"]
-    np.testing.assert_allclose(explain(recognizer, faces[0], "other"), -support)
+    np.testing.assert_allclose(explain(model, faces[0], "other"), -support)
 
 
 def test_an_unknown_label_is_refused(made_up):
-    recognizer, faces, _ = made_up
+    model, faces, _ = made_up
     with pytest.raises(FacegroveError, match="no class called 'uncertain'"):
-        explain(recognizer, faces[0], "uncertain")
+        explain(model, faces[0], "uncertain")
 
 
 @pytest.mark.parametrize("angle", [0, 0.5, np.pi / 2])

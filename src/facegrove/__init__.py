@@ -5,18 +5,16 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from facegrove.datasets import load_dataset
-    from facegrove.deep import (
-        CascadeForestClassifier,
-        CascadeForestRegressor,
-        DeepForestClassifier,
-        MultiGrainedScanner,
-        load_model,
-        save_model,
-    )
+    from facegrove.deep.cascade.classifier import CascadeForestClassifier
+    from facegrove.deep.cascade.regressor import CascadeForestRegressor
+    from facegrove.deep.deep_forest import DeepForestClassifier
+    from facegrove.deep.saving import load_model, save_model
+    from facegrove.deep.scanning.scanner import MultiGrainedScanner
     from facegrove.errors import FacegroveError
     from facegrove.evaluation import evaluate
-    from facegrove.forest import ForestClassifier, ForestRegressor
-    from facegrove.recognizer import Recognizer
+    from facegrove.forest.classifier import ForestClassifier
+    from facegrove.forest.regressor import ForestRegressor
+    from facegrove.recognition.recognizer import Recognizer
 
 __all__ = [
     "CascadeForestClassifier",
@@ -35,18 +33,18 @@ __all__ = [
 
 # Names load on first use, so that the forests need no face library and --help needs neither.
 _HOMES = {
-    "CascadeForestClassifier": "deep",
-    "CascadeForestRegressor": "deep",
-    "DeepForestClassifier": "deep",
+    "CascadeForestClassifier": "deep.cascade.classifier",
+    "CascadeForestRegressor": "deep.cascade.regressor",
+    "DeepForestClassifier": "deep.deep_forest",
     "FacegroveError": "errors",
-    "ForestClassifier": "forest",
-    "ForestRegressor": "forest",
-    "MultiGrainedScanner": "deep",
-    "Recognizer": "recognizer",
+    "ForestClassifier": "forest.classifier",
+    "ForestRegressor": "forest.regressor",
+    "MultiGrainedScanner": "deep.scanning.scanner",
+    "Recognizer": "recognition.recognizer",
     "evaluate": "evaluation",
     "load_dataset": "datasets",
-    "load_model": "deep",
-    "save_model": "deep",
+    "load_model": "deep.saving",
+    "save_model": "deep.saving",
 }
 
 

@@ -1,16 +1,12 @@
 """Which regions of a face support a label: each is blurred in turn, and the fall in the label's log odds is noted."""
 
-from typing import TYPE_CHECKING
-
 import cv2
 import numpy as np
 
 from facegrove.errors import FacegroveError
 from facegrove.faces.alignment import AlignedFace
 from facegrove.faces.squares import Square
-
-if TYPE_CHECKING:
-    from facegrove.recognizer import Recognizer
+from facegrove.model import FaceModel
 
 GRID = 7
 
@@ -22,15 +18,15 @@ _WEAK_COLOUR, _STRONG_COLOUR = np.array([30, 70, 240]), np.array([0, 240, 255]) 
 _MAX_OPACITY = 0.65
 
 
-def explain(recognizer: "Recognizer", face: AlignedFace, label: str) -> np.ndarray:
+def explain(model: FaceModel, face: AlignedFace, label: str, n_jobs: int | None = 1) -> np.ndarray:
     """A GRID × GRID map over the crop. It is positive where a region supports the label, negative where it opposes."""
-    if label not in recognizer.classes_:
-        raise FacegroveError(f"The model has no class called {label!r}. It has {', '.join(recognizer.classes_)}.")
+    if label not in model.classes:
+        raise FacegroveError(f"The model has no class called {label!r}. It has {', '.join(model.classes)}.")
     each_cell = np.eye(GRID**2).reshape(-1, GRID, GRID)
     crops = np.concatenate([face.crop[None], hide(face.crop, each_cell)])
     landmarks = np.repeat(face.landmarks[None], len(crops), axis=0)
-    probabilities = recognizer.model_.predict_proba(recognizer.recipe_.features(crops, landmarks, recognizer.n_jobs))
-    log_odds = _log_odds(probabilities, recognizer.classes_.index(label))
+    probabilities = model.predict_proba(crops, landmarks, n_jobs)
+    log_odds = _log_odds(probabilities, model.classes.index(label))
     return (log_odds[0] - log_odds[1:]).reshape(GRID, GRID)
 
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from facegrove.annotation.drawing import annotated
-from facegrove.predictions import Prediction
+from facegrove.recognition.predictions import Prediction
 
 
 def drawn(label, shape=(400, 400), box=(100, 100, 150, 150)):

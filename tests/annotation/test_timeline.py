@@ -1,7 +1,7 @@
 import pickle
 
 from facegrove.annotation.timeline import Timeline
-from facegrove.predictions import Prediction
+from facegrove.recognition.predictions import Prediction
 
 
 def timeline_of(frames):

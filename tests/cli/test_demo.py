@@ -3,11 +3,11 @@ from evaluation.made_up import CLASSES, run_command
 from PIL import Image
 from skimage.data import astronaut
 
-from facegrove import Recognizer, recognizer
+from facegrove import Recognizer
 
 
 def test_the_demo_labels_the_portrait_and_saves_it_each_time(model_file, tmp_path, monkeypatch, capsys):
-    monkeypatch.setattr(recognizer, "_BUNDLED_FILE", model_file)
+    monkeypatch.setattr("facegrove.model.BUNDLED_FILE", model_file)
     monkeypatch.chdir(tmp_path)
     (expected,) = Recognizer.load(model_file).predict(astronaut())
     for _ in range(2):

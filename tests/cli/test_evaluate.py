@@ -5,7 +5,7 @@ import pytest
 from evaluation.made_up import SMALL, made_up_set, run_command, write_set
 
 from facegrove.recipes import RECIPES
-from facegrove.recognizer import Recognizer
+from facegrove.recognition.recognizer import Recognizer
 
 QUICK = ("--recipe", "small", "--folds", "2", "--crops")
 

@@ -13,7 +13,7 @@ from facegrove.recipes import RECIPES
 QUICK = ("--recipe", "small", "--folds", "2", "--baselines", "none")
 HOLD_A_CLAIM = """
 import sys, pathlib
-from facegrove.files import claimed
+from facegrove._utils.files import claimed
 with claimed(pathlib.Path(sys.argv[1])):
     print(flush=True)
     input()

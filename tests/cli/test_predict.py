@@ -15,7 +15,7 @@ from scenes import head, scene, write_cut_video, write_picture, write_video
 
 from facegrove import Recognizer
 from facegrove.faces.video import read_frames
-from facegrove.predictions import Prediction
+from facegrove.recognition.predictions import Prediction
 
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals and file names")
 

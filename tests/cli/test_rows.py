@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from facegrove.cli.rows import Format, RowPrinter
-from facegrove.predictions import Prediction
+from facegrove.recognition.predictions import Prediction
 
 
 class RecordingFile(io.RawIOBase):

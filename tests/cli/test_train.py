@@ -72,6 +72,6 @@ def test_a_set_s_test_images_are_left_out_unless_asked_for(tmp_path, capsys):
 
 def test_the_balance_reaches_the_saved_model(data, tmp_path, capsys):
     assert run_command(capsys, "train", data, "-o", tmp_path / "a.fgv", "--balance", 0.5)[0] == 0
-    assert Recognizer.load(tmp_path / "a.fgv").model_.cascade_.balance == 0.5
+    assert Recognizer.load(tmp_path / "a.fgv").model_.balance == 0.5
     status, _, err = run_command(capsys, "train", data, "-o", tmp_path / "a.fgv", "--balance", 2)
     assert status == 2 and "from 0 to 1" in err

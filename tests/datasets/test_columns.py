@@ -3,10 +3,10 @@
 import pytest
 from datasets.trees import column, touch, write
 
+from facegrove._utils.escaping import csv_text
 from facegrove.datasets import load_dataset
 from facegrove.errors import FacegroveError
-from facegrove.predictions import Prediction
-from facegrove.quoting import csv_text
+from facegrove.recognition.predictions import Prediction
 
 
 @pytest.fixture

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from scipy.special import softmax
 
-from facegrove.deep.blend import fit_blend
-from facegrove.forest.inputs import encode_targets
+from facegrove._base.validation import encode_targets
+from facegrove.deep.cascade.blend import fit_blend
 
 
 def test_a_timid_learner_is_sharpened_and_a_useless_one_ignored():

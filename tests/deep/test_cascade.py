@@ -1,10 +1,11 @@
 import numpy as np
 import pytest
+from joblib import parallel_config
 from sklearn.datasets import load_digits, make_friedman1
 
 from facegrove import CascadeForestClassifier, CascadeForestRegressor, DeepForestClassifier, MultiGrainedScanner
-from facegrove.deep.blend import Blend
-from facegrove.deep.layer import Layer
+from facegrove._utils.parallel import thread_count
+from facegrove.deep.cascade.predictor import Blend, Layer
 
 MIXED = ("random", "random", "extra", "logistic")
 FTDRF = {"passes_on": "trees", "keep_input": False}
@@ -129,7 +130,9 @@ def test_window_sizes_take_turns(digits):
     images, y, new, truth = digits
     scanner, cascade = MultiGrainedScanner((4, 6), n_estimators=10), CascadeForestClassifier(n_estimators=20)
     model = DeepForestClassifier(scanner, cascade, join_images=False, take_turns=True, random_state=0).fit(images, y)
-    assert [columns.tolist() for columns in model.cascade_.turns] == [[*range(80)], [*range(80, 100)]]
+    assert [layer.columns.tolist() for layer in model.layers_[:2]] == [[*range(80)], [*range(80, 100)]][
+        : model.n_layers_
+    ]
     assert model.score(new, truth) > 0.8
 
 
@@ -137,7 +140,7 @@ def test_dropping_a_learner_of_no_power_changes_nothing():
     outputs = list(np.random.default_rng(0).dirichlet(np.ones(2), (3, 5, 1)))
     layer = Layer([["a"], ["b"], ["c"]], 2, None, blend=Blend(np.array([1, 0, 2.0]), np.array([0.1, -0.1])))
     before = layer.combined(outputs)
-    layer.drop_silent_learners()
+    layer = layer.without_unused_learners()
     assert layer.learners == [["a"], ["c"]]
     np.testing.assert_allclose(layer.combined(outputs[::2]), before)
 
@@ -152,39 +155,36 @@ def test_a_row_s_probabilities_do_not_depend_on_its_batch(digits):
 
 def test_scanned_noise_does_not_tell_a_linear_learner_its_labels():
     scanner = MultiGrainedScanner((4, 6), stride=1, n_estimators=100, min_samples_leaf=100)
-    cascade = CascadeForestClassifier(("logistic",), max_layers=1)
+    cascade = CascadeForestClassifier(("logistic",), max_layers=1, validation_fraction=None)
     scores = []
     for seed in range(4):
         rng = np.random.default_rng(seed)
         images, y = rng.integers(0, 256, (60, 16, 16), np.uint8), np.arange(60) % 2
-        scores += [*DeepForestClassifier(scanner, cascade, random_state=seed).fit(images, y, varied=True).layer_scores_]
+        scores += [*DeepForestClassifier(scanner, cascade, random_state=seed).fit(images, y).layer_scores_]
     assert np.mean(scores) < 0.58
 
 
 def test_linear_scores_of_noise_do_not_tell_a_linear_learner_its_labels():
     scanner = MultiGrainedScanner((4, 8), stride=1, kinds=("linear",), max_components=50)
-    cascade = CascadeForestClassifier(("logistic",), max_layers=1)
+    cascade = CascadeForestClassifier(("logistic",), max_layers=1, validation_fraction=None)
     scores = []
     for seed in range(8):
         rng = np.random.default_rng(seed)
         images, y = rng.normal(size=(128, 3)) @ rng.normal(size=(3, 64)), rng.permutation(128) % 2
         forest = DeepForestClassifier(scanner, cascade, random_state=seed)
-        scores += [*forest.fit(images.reshape(-1, 8, 8), y, varied=True).layer_scores_]
+        scores += [*forest.fit(images.reshape(-1, 8, 8), y).layer_scores_]
     assert np.mean(scores) < 0.55
 
 
-@pytest.mark.parametrize("votes", [{"n_votes": 2}, {"votes_for": [-1, 0, 1]}])
-def test_votes_count_only_for_their_own_class(votes):
+def test_votes_count_only_for_their_own_class():
     y = np.arange(60) % 2
     X = np.c_[np.zeros(60), y, 1 - y]  # Each vote is always wrong.
     cascade = CascadeForestClassifier(("logistic",), max_layers=1, random_state=0)
     assert cascade.fit(X, y).score(X, y) == 1
-    np.testing.assert_allclose(cascade.fit(X, y, **votes).predict_proba(X), 0.5, atol=0.01)
+    np.testing.assert_allclose(cascade.fit(X, y, votes_for=[-1, 0, 1]).predict_proba(X), 0.5, atol=0.01)
 
 
-@pytest.mark.parametrize(
-    "votes", [{"n_votes": 4}, {"votes_for": [0, 1]}, {"votes_for": [0, 1, 2]}, {"votes_for": [True] * 3}]
-)
+@pytest.mark.parametrize("votes", [{"votes_for": [0, 1]}, {"votes_for": [0, 1, 2]}, {"votes_for": [True] * 3}])
 def test_votes_that_fit_neither_the_columns_nor_the_classes_are_refused(votes):
     with pytest.raises(ValueError, match=next(iter(votes))):
         CascadeForestClassifier().fit(np.zeros((6, 3)), np.arange(6) % 2, **votes)
@@ -194,3 +194,24 @@ def test_weight_in_one_fold_alone_is_named_as_the_cause():
     groups = np.arange(40) // 10
     with pytest.raises(ValueError, match="one fold"):
         CascadeForestClassifier(["logistic"]).fit(np.eye(40), np.arange(40) % 2, groups == 0, groups)
+
+
+@pytest.mark.parametrize("setting", [{"balance": -7}, {"balance": 2}, {"validation_fraction": 1}])
+def test_settings_out_of_range_are_refused(setting):
+    with pytest.raises(ValueError, match=next(iter(setting))):
+        CascadeForestClassifier(**setting).fit(np.eye(10), np.arange(10) % 2)
+
+
+@pytest.mark.parametrize("through", ["set_params", "parallel_config"])
+def test_the_number_of_threads_reaches_every_part_of_a_fitted_model(digits, monkeypatch, through):
+    images, y, new, _ = digits
+    model = DeepForestClassifier(cascade=CascadeForestClassifier(n_estimators=5, max_layers=1)).fit(images, y)
+    asked = []
+    for module in ("scanning", "cascade"):
+        monkeypatch.setattr(
+            f"facegrove.deep.{module}.predictor.thread_map",
+            lambda function, items, n_jobs: asked.append(thread_count(n_jobs)) or map(function, items),
+        )
+    with parallel_config(n_jobs=3 if through == "parallel_config" else None):
+        model.set_params(n_jobs=3 if through == "set_params" else None).predict(new)
+    assert asked == [3, 3]

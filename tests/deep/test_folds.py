@@ -1,7 +1,7 @@
 import numpy as np
 
-from facegrove.deep.folds import assign_folds
-from facegrove.forest.inputs import encode_targets
+from facegrove._base.folds import assign_folds
+from facegrove._base.validation import encode_targets
 
 
 def test_groups_stay_whole_and_a_rare_class_is_spread_out():

@@ -3,7 +3,9 @@
 import numpy as np
 import pytest
 import sklearn
+from sklearn.ensemble import StackingClassifier, VotingClassifier
 from sklearn.linear_model import LinearRegression, LogisticRegression, RidgeClassifier
+from sklearn.model_selection import GridSearchCV, GroupKFold
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
@@ -29,10 +31,28 @@ def test_weights_reach_a_pipeline_s_last_step(routing):
     assert set(cascade.predict(X)) == {"yes"}
 
 
+@pytest.mark.parametrize(
+    "learner",
+    [
+        VotingClassifier([("a", LogisticRegression())], voting="soft"),
+        StackingClassifier([("a", LogisticRegression())], cv=2),
+        GridSearchCV(LogisticRegression(), {"C": [1]}, cv=2),
+        GridSearchCV(LogisticRegression(), {"C": [1]}, cv=GroupKFold(2)),
+        GridSearchCV(LINEAR, {"logisticregression__C": [1]}, cv=GroupKFold(2)),
+        make_pipeline(StandardScaler(), GridSearchCV(LogisticRegression(), {"C": [1]}, cv=GroupKFold(2))),
+    ],
+)
+@pytest.mark.filterwarnings("error")
+def test_searches_and_ensembles_get_weights_and_groups(learner):
+    cascade = CascadeForestClassifier([learner], cv=2, max_layers=1, random_state=0)
+    cascade.fit(X, noise, sample_weight=np.where(noise, 50, 1), groups=np.arange(600) // 10)
+    assert cascade.predict(X).mean() > 0.98
+
+
 def test_a_learner_that_takes_no_weights_is_named():
     cascade = CascadeForestClassifier([KNeighborsClassifier()], max_layers=1)
     assert cascade.fit(X, y, groups=np.arange(600) // 2).score(X, y) > 0.7
-    with pytest.raises(ValueError, match="KNeighborsClassifier takes no sample_weight"):
+    with pytest.raises(ValueError, match=r"KNeighborsClassifier\(\) takes no sample_weight"):
         cascade.fit(X, y, sample_weight=np.arange(600))
 
 

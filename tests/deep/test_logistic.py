@@ -5,7 +5,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from facegrove.deep.logistic import LogisticLearner
+from facegrove.deep.linear.logistic import LogisticLearner
 
 
 @pytest.mark.parametrize("n_features", [10, 300])
@@ -31,7 +31,8 @@ def test_it_does_not_matter_where_the_votes_lie(n_features):
     )
     last = LogisticLearner().fit(X, y, votes_for=votes_for)
     among = LogisticLearner().fit(X[:, order], y, votes_for=votes_for[order])
-    np.testing.assert_allclose(among.coefficients_, last.coefficients_[order], atol=0.01)
+    np.testing.assert_allclose(among._predictor.coefficients, last._predictor.coefficients[order], atol=0.01)
     assert (
-        np.all(last.coefficients_[-6:] * (1 - np.tile(np.eye(3), (2, 1))) == 0) and last.coefficients_[-6:].min() >= 0
+        np.all(last._predictor.coefficients[-6:] * (1 - np.tile(np.eye(3), (2, 1))) == 0)
+        and last._predictor.coefficients[-6:].min() >= 0
     )

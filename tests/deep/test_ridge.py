@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from sklearn.linear_model import Ridge
 
-from facegrove.deep.ridge import fit_ridge
+from facegrove.deep.linear.ridge import fit_ridge
 
 
 @pytest.mark.parametrize(("n_rows", "n_features"), [(30, 80), (90, 12)])

@@ -54,3 +54,11 @@ def test_a_foreign_learner_is_refused(tmp_path):
     with pytest.raises(FacegroveError, match="LogisticRegression cannot be saved without pickle"):
         save_model(model, tmp_path / "model.fgv")
     assert not list(tmp_path.iterdir())
+
+
+def test_a_model_with_a_random_state_object_is_saved_with_it(tmp_path):
+    cascade = CascadeForestClassifier(n_estimators=3, random_state=np.random.RandomState(0)).fit(X, y)
+    save_model(cascade, tmp_path / "a.fgv")
+    loaded = load_model(tmp_path / "a.fgv")
+    np.testing.assert_array_equal(loaded.predict_proba(X), cascade.predict_proba(X))
+    assert loaded.random_state.randint(10**9) == cascade.random_state.randint(10**9)

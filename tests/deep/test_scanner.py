@@ -1,6 +1,7 @@
 import tracemalloc
 
 import numpy as np
+import pandas as pd
 import pytest
 from forest import reference
 from numpy.lib.stride_tricks import sliding_window_view
@@ -15,7 +16,7 @@ def test_scanning_in_place_equals_classifying_copied_patches(dtype):
     scanner = MultiGrainedScanner((3,), kinds=("random",), n_estimators=3, min_samples_leaf=2, random_state=0)
     scanned = scanner.fit(images, y).transform(images)
     patches = sliding_window_view(images, (3, 3, 2), (1, 2, 3))[:, ::2, ::2].reshape(-1, 18)
-    vectors = reference.shares(reference.tree_votes(scanner.windows_[0].trees, patches).sum(axis=0)).reshape(
+    vectors = reference.shares(reference.tree_votes(scanner._predictor.windows[0].forest, patches).sum(axis=0)).reshape(
         12, 4, 3, 3
     )
     pools = [vectors[:, row : row + 2, column : column + 2].mean(axis=(1, 2)) for row in (0, 2) for column in (0, 2)]
@@ -96,3 +97,11 @@ def test_votes_are_told_from_components(until, small_window):
     width = scanner.fit_transform(images, y).shape[1]
     expected = [*small_window * 4, 0, 1, 0, 1, -1, -1, -1, -1, 0, 1]
     assert scanner.votes_for(128).tolist() == expected and len(expected) == width
+
+
+def test_the_scanner_names_its_features_and_gives_data_frames():
+    rows = pd.DataFrame(np.random.default_rng(0).normal(size=(40, 8)), index=np.arange(40) + 100).add_prefix("t")
+    scanner = MultiGrainedScanner(n_estimators=3).set_output(transform="pandas")
+    for scan in scanner.fit_transform(rows, np.arange(40) % 2), scanner.transform(rows):
+        assert scan.columns.tolist() == scanner.get_feature_names_out().tolist()
+        assert (scan.columns[0], scan.index[0]) == ("multigrainedscanner0", 100)

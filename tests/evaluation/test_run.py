@@ -8,24 +8,24 @@ from sklearn import metrics as reference
 from sklearn.preprocessing import StandardScaler
 
 from facegrove.datasets.prepared import prepare_dataset
-from facegrove.deep import DeepForestClassifier
 from facegrove.errors import FacegroveError
 from facegrove.evaluation import evaluate, study
 from facegrove.evaluation.baselines import BASELINES, hog_features
+from facegrove.recipes import Recipe
 
 
 def run(dataset, **options):
     return evaluate(dataset, **{"recipe": SMALL, "crops": True, "n_jobs": 1, "baselines": "none"} | options)
 
 
-def spy_on_fit(monkeypatch, estimator):
-    calls, fit = [], estimator.fit
+def spy_on_fit(monkeypatch, estimator, method="fit"):
+    calls, fit = [], getattr(estimator, method)
 
     def recording_fit(self, X, *args, **kwargs):
-        calls.append((self, X, kwargs))
+        calls.append((self, X, args))
         return fit(self, X, *args, **kwargs)
 
-    monkeypatch.setattr(estimator, "fit", recording_fit)
+    monkeypatch.setattr(estimator, method, recording_fit)
     return calls
 
 
@@ -50,12 +50,12 @@ def test_every_method_learns_an_easy_set(faces):
 
 
 def test_nothing_fitted_sees_a_test_image(faces, monkeypatch):
-    forests, scalers = spy_on_fit(monkeypatch, DeepForestClassifier), spy_on_fit(monkeypatch, StandardScaler)
+    forests, scalers = spy_on_fit(monkeypatch, Recipe, "train"), spy_on_fit(monkeypatch, StandardScaler)
     plan = run(faces, folds=3, baselines="default").plan
     features, hog = SMALL.features(faces.crops, faces.landmarks, 1), hog_features(faces.crops)
-    for fold, (_, images, options), (_, scaled, _) in zip(plan.folds, forests, scalers, strict=True):
-        assert np.array_equal(images, features[fold.train])
-        assert np.array_equal(options["groups"], plan.groups[fold.train])
+    for fold, (_, images, (_, _, groups, *_)), (_, scaled, _) in zip(plan.folds, forests, scalers, strict=True):
+        assert np.array_equal(*images.values(), features[SMALL.sources[0]][fold.train])
+        assert np.array_equal(groups, plan.groups[fold.train])
         assert np.array_equal(scaled, hog[fold.train])
 
 
@@ -117,9 +117,9 @@ def test_published_figures_come_only_with_their_set(known_as, accuracies):
 
 
 def test_the_study_varies_only_the_learners(faces, monkeypatch):
-    fits = spy_on_fit(monkeypatch, DeepForestClassifier)
+    fits = spy_on_fit(monkeypatch, Recipe, "train")
     results = study(faces, learners=(1, 3), recipe=SMALL, repeats=2, n_jobs=1)
-    assert [len(model.cascade.learners) for model, _, _ in fits] == [1, 1, 3, 3]
+    assert [len(recipe.model.cascade.learners) for recipe, _, _ in fits] == [1, 1, 3, 3]
     assert np.array_equal(results[1].images, results[3].images)
 
 

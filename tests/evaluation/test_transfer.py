@@ -6,12 +6,12 @@ import pytest
 from evaluation.made_up import SMALL, made_up_set
 from PIL import Image
 
+from facegrove import DeepForestClassifier
 from facegrove.datasets import load_dataset
 from facegrove.datasets.prepared import prepare_dataset
-from facegrove.deep import DeepForestClassifier
 from facegrove.errors import FacegroveError
 from facegrove.evaluation import evaluate
-from facegrove.recognizer import Recognizer
+from facegrove.recognition.recognizer import Recognizer
 
 
 @pytest.fixture(scope="module")
@@ -22,7 +22,7 @@ def model(tmp_path_factory):
 
 
 def test_a_model_chooses_among_the_shared_classes_and_trains_nothing(model, monkeypatch):
-    monkeypatch.setattr(DeepForestClassifier, "fit", None)
+    monkeypatch.setattr(DeepForestClassifier, "_fit_views", None)
     result = evaluate(made_up_set(classes=("pain", "happy", "sad"), seed=1), model=model, crops=True)
     assert result.classes == ("happy", "sad")
     assert result.probabilities.sum(axis=1) == pytest.approx(np.ones(12))

@@ -15,7 +15,10 @@ def test_every_source_is_kept_or_skipped(tmp_path, portrait, face):
     sources = [portrait, tmp_path / "absent.png", np.zeros((300, 300)), tmp_path / "same.png", portrait[:, ::-1]]
     prepared = prepare_faces(sources)
     assert prepared.kept.tolist() == [0, 3, 4]
-    assert [(skip.index, skip.status) for skip in prepared.skipped] == [(1, "unreadable"), (2, "no_face")]
+    assert [(skip.name, skip.status) for skip in prepared.skipped] == [
+        (str(sources[1]), "unreadable"),
+        ("2", "no_face"),
+    ]
     assert prepared.digests[0] == prepared.digests[1] != prepared.digests[2]
     assert prepared.landmarks.shape == (3, 468, 2)
     np.testing.assert_array_equal(prepared.crops[1], align(portrait, face).crop)

@@ -15,7 +15,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
-from facegrove import ForestClassifier, ForestRegressor, storage
+from facegrove import ForestClassifier, ForestRegressor, load_model, save_model
 
 both = pytest.mark.parametrize("Forest", [ForestClassifier, ForestRegressor])
 X = np.random.default_rng(0).normal(size=(200, 4))
@@ -96,10 +96,10 @@ def test_a_second_fit_forgets_the_first(Forest):
 @both
 def test_saved_forests_predict_exactly_as_they_did(Forest, tmp_path):
     forest = Forest(10, min_samples_leaf=3, oob_score=True, random_state=0).fit(X, 10**9 + (X[:, 0] * 2).astype(int))
-    storage.save(forest, tmp_path / "forest.fgv")
+    save_model(forest, tmp_path / "forest.fgv")
     joblib.dump(forest, tmp_path / "forest.joblib")
     copies = [joblib.load(tmp_path / "forest.joblib", mmap_mode=mode) for mode in (None, "r")]
-    for copy in [*copies, storage.load(tmp_path / "forest.fgv")]:
+    for copy in [*copies, load_model(tmp_path / "forest.fgv")]:
         np.testing.assert_array_equal(copy.tree_outputs(X), forest.tree_outputs(X))
         np.testing.assert_array_equal(copy.feature_importances_, forest.feature_importances_)
 
@@ -119,7 +119,7 @@ def test_a_seed_gives_one_model_at_any_thread_count(Forest, n_features):
     rng = np.random.default_rng(0)
     wide, noise = rng.normal(size=(300, n_features)), rng.integers(0, 9, 300)
     one, three = (Forest(7, n_jobs=n_jobs, random_state=0).fit(wide, noise) for n_jobs in (1, 3))
-    np.testing.assert_equal(one.trees_.to_state(), three.trees_.to_state())
+    np.testing.assert_equal(one._predictor.to_stored(), three._predictor.to_stored())
 
 
 def test_importing_loads_no_face_or_plotting_library():

@@ -58,7 +58,7 @@ def test_a_seed_gives_one_model_at_any_thread_count(kind, n_features):
         ).fit(X, y)
 
     one, three = fit(1, 5), fit(3, 5)
-    np.testing.assert_array_equal(one.trees_.nodes, three.trees_.nodes)
+    np.testing.assert_array_equal(one._predictor.nodes, three._predictor.nodes)
     np.testing.assert_array_equal(one.oob_decision_function_, three.oob_decision_function_)
     assert not np.array_equal(one.oob_decision_function_, fit(1, 6).oob_decision_function_)
 

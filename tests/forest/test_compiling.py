@@ -14,15 +14,15 @@ FINGERPRINT = """
 import hashlib
 import numpy as np
 from facegrove import ForestClassifier, ForestRegressor
-from facegrove.forest import histograms
+from facegrove.forest import histogram
 
-histograms.LEAST_ROWS = 0
+histogram.LEAST_ROWS = 0
 rng, digest = np.random.default_rng(0), hashlib.sha256()
 for kind in "random", "extra", "completely_random":
     for n_features, leaf in (9, 1), (9, 3), (1100, 1):
         X, y, weights = rng.normal(size=(300, n_features)), rng.integers(0, 4, 300), rng.random(300)
         forest = ForestClassifier(4, kind=kind, min_samples_leaf=leaf, random_state=0).fit(X, y, weights)
-        digest.update(forest.trees_.nodes.tobytes() + forest.predict_proba(X + 0.1).tobytes())
+        digest.update(forest._predictor.nodes.tobytes() + forest.predict_proba(X + 0.1).tobytes())
         forest = ForestRegressor(2, kind=kind, min_samples_leaf=leaf, random_state=0).fit(X, X[:, 0] + y, weights)
         digest.update(forest.predict(X + 0.1).tobytes() + forest.feature_importances_.tobytes())
 small = ForestClassifier(9, max_depth=3, random_state=0).fit(X[:, :5], y)

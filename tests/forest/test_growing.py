@@ -5,18 +5,16 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from facegrove import ForestClassifier, ForestRegressor
-from facegrove.forest import histograms
+from facegrove.forest import histogram
 
 KINDS = ["random", "extra", "completely_random"]
 seeded = settings(max_examples=40, deadline=None, derandomize=True, database=None)
 
 
-@pytest.fixture(
-    autouse=True, scope="module", params=[histograms.LEAST_ROWS, 0], ids=["as usual", "all with histograms"]
-)
+@pytest.fixture(autouse=True, scope="module", params=[histogram.LEAST_ROWS, 0], ids=["as usual", "all with histograms"])
 def least_rows(request):
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(histograms, "LEAST_ROWS", request.param)
+        patch.setattr(histogram, "LEAST_ROWS", request.param)
         yield
 
 
@@ -26,7 +24,7 @@ def test_every_split_has_the_best_threshold_of_its_feature(seed, n, n_classes, l
     rng = np.random.default_rng(seed)
     X, y, weights = rng.integers(0, 128, (n, 5), np.uint8), rng.integers(0, n_classes, n), rng.uniform(0.1, 3, n)
     forest = ForestClassifier(1, bootstrap=False, min_samples_leaf=leaf, max_depth=4, random_state=seed)
-    nodes = forest.fit(X, y, weights).trees_.nodes
+    nodes = forest.fit(X, y, weights)._predictor.nodes
     for node, rows in zip(nodes, reference.rows_by_node(nodes, X), strict=True):
         if node["jump"] > 0:
             problem = X[rows, node["feature"]], y[rows], weights[rows]
@@ -39,7 +37,11 @@ def test_every_split_has_the_best_threshold_of_its_feature(seed, n, n_classes, l
 def test_small_nodes_get_the_best_split_of_all_their_features(seed, n, n_features):
     rng = np.random.default_rng(seed)
     X, y, weights = rng.integers(0, 256, (n, n_features), np.uint8), np.arange(n) % 3, rng.uniform(0.1, 3, n)
-    root = ForestClassifier(1, bootstrap=False, max_features=None, random_state=seed).fit(X, y, weights).trees_.nodes[0]
+    root = (
+        ForestClassifier(1, bootstrap=False, max_features=None, random_state=seed)
+        .fit(X, y, weights)
+        ._predictor.nodes[0]
+    )
     best = max(reference.best_gain(column, y, weights) for column in X.T)
     assert reference.gain(X[:, root["feature"]], y, weights, root["threshold"]) == pytest.approx(best, rel=1e-3)
 
@@ -59,7 +61,7 @@ def test_no_feature_is_passed_over_when_all_are_asked_for(n_features):
 def test_a_split_lies_in_the_middle_of_its_gap(n, low, high):
     y = np.arange(n) % 2
     X = np.where(y, high, low).astype(np.uint8)[:, None]
-    nodes = ForestClassifier(1, bootstrap=False, random_state=0).fit(X, y).trees_.nodes
+    nodes = ForestClassifier(1, bootstrap=False, random_state=0).fit(X, y)._predictor.nodes
     assert len(nodes) == 3 and nodes[0]["threshold"] == pytest.approx((low + high) / 2, abs=0.5)
 
 
@@ -67,7 +69,7 @@ def test_a_split_lies_in_the_middle_of_its_gap(n, low, high):
 def test_weights_of_any_size_leave_no_side_empty(Forest):
     rng = np.random.default_rng(0)
     X, y = rng.integers(0, 256, (2000, 3), np.uint8), rng.integers(0, 3, 2000)
-    nodes = Forest(1, bootstrap=False, random_state=0).fit(X, y, 10 ** rng.uniform(-30, 0, 2000)).trees_.nodes
+    nodes = Forest(1, bootstrap=False, random_state=0).fit(X, y, 10 ** rng.uniform(-30, 0, 2000))._predictor.nodes
     assert len(nodes) > 100 and all(len(rows) for rows in reference.rows_by_node(nodes, X))
 
 
@@ -79,7 +81,7 @@ def test_leaves_hold_the_weighted_shares_of_their_rows(kind, n_features, leaf):
     rng = np.random.default_rng(0)
     X, y, weights = rng.normal(size=(150, n_features)).astype("f4"), rng.integers(0, 4, 150), rng.uniform(0.1, 3, 150)
     forest = ForestClassifier(1, kind=kind, bootstrap=False, min_samples_leaf=leaf, random_state=0).fit(X, y, weights)
-    nodes = forest.trees_.nodes
+    nodes = forest._predictor.nodes
     for node, rows in zip(nodes, reference.rows_by_node(nodes, X), strict=True):
         assert len(rows) >= leaf
         if node["jump"] <= 0:
@@ -106,7 +108,7 @@ def test_importances_add_up_each_split_s_fall_in_impurity(kind, n_features, Fore
     X, y, weights = rng.normal(size=(80, n_features)).astype("f4"), rng.integers(0, 4, 80), rng.uniform(0.1, 3, 80)
     forest = Forest(3, kind=kind, max_features=0.5, bootstrap=False, min_samples_leaf=2, random_state=0)
     falls = np.zeros(n_features)
-    for nodes, _ in reference.split_trees(forest.fit(X, y, weights).trees_):
+    for nodes, _ in reference.split_trees(forest.fit(X, y, weights)._predictor):
         for node, rows in zip(nodes, reference.rows_by_node(nodes, X), strict=True):
             if node["jump"] > 0:
                 problem = X[rows, node["feature"]], y[rows].astype(dtype), weights[rows]
@@ -125,14 +127,14 @@ def test_leaves_hold_their_least_share_of_the_weight(kind, Forest):
     rng = np.random.default_rng(0)
     X, y, weights = rng.normal(size=(200, 4)).astype("f4"), rng.integers(0, 5, 200), rng.exponential(size=200)
     forest = Forest(1, kind=kind, bootstrap=False, min_weight_fraction_leaf=0.05, random_state=0).fit(X, y, weights)
-    lightest = min(weights[rows].sum() for rows in reference.rows_by_node(forest.trees_.nodes, X))
+    lightest = min(weights[rows].sum() for rows in reference.rows_by_node(forest._predictor.nodes, X))
     assert 0.05 <= lightest / weights.sum() < 0.1
 
 
 def test_depth_is_limited():
     rng = np.random.default_rng(0)
     X = rng.normal(size=(200, 4)).astype("f4")
-    nodes = ForestClassifier(1, max_depth=3, random_state=0).fit(X, rng.integers(0, 2, 200)).trees_.nodes
+    nodes = ForestClassifier(1, max_depth=3, random_state=0).fit(X, rng.integers(0, 2, 200))._predictor.nodes
     assert max(len(reference.path(nodes, row)) for row in X) == 4
 
 
@@ -140,4 +142,4 @@ def test_a_very_rare_class_is_split_off():
     X = np.random.default_rng(0).integers(0, 100, (200_000, 4), np.uint8)
     X[:3, 2] = 200
     forest = ForestClassifier(1, bootstrap=False, max_features=None, random_state=0).fit(X, X[:, 2] == 200)
-    assert len(forest.trees_.nodes) == 3
+    assert len(forest._predictor.nodes) == 3

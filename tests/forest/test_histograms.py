@@ -21,7 +21,7 @@ def test_large_nodes_of_narrow_tables_get_the_best_split_of_all(seed, n_features
     y, weights = rng.integers(0, n_classes, 2048) if n_classes else rng.normal(size=2048), rng.uniform(0.1, 3, 2048)
     Forest = ForestClassifier if n_classes else ForestRegressor
     forest = Forest(1, bootstrap=False, max_features=None, min_samples_leaf=leaf, max_depth=1, random_state=seed)
-    root = forest.fit(X, y, weights).trees_.nodes[0]
+    root = forest.fit(X, y, weights)._predictor.nodes[0]
     best = max(reference.best_gain(column, y, weights, leaf) for column in X.T)
     assert reference.gain(X[:, root["feature"]], y, weights, root["threshold"]) == pytest.approx(best, rel=1e-3)
 

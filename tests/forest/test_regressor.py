@@ -15,7 +15,7 @@ def test_splits_have_their_feature_s_best_threshold_and_leaves_their_rows_mean(s
     rng = np.random.default_rng(seed)
     X, y, weights = rng.integers(0, 128, (n, 5), np.uint8), rng.normal(size=n), rng.uniform(0.1, 3, n)
     forest = ForestRegressor(1, bootstrap=False, min_samples_leaf=leaf, max_depth=4, random_state=seed)
-    nodes = forest.fit(X, y, weights).trees_.nodes
+    nodes = forest.fit(X, y, weights)._predictor.nodes
     for node, rows in zip(nodes, reference.rows_by_node(nodes, X), strict=True):
         if node["jump"] > 0:
             problem = X[rows, node["feature"]], y[rows], weights[rows]
@@ -52,7 +52,7 @@ def test_rounding_in_a_huge_node_does_not_hide_a_weak_split():
     rng = np.random.default_rng(0)
     X = np.clip(rng.normal(128, 25, (1_000_000, 1)), 0, 255).astype(np.uint8)
     y = rng.random(len(X)) < np.where(X[:, 0] > 128, 0.33, 0.3)
-    root = ForestRegressor(1, max_depth=1, random_state=0).fit(X, y).trees_.nodes[0]
+    root = ForestRegressor(1, max_depth=1, random_state=0).fit(X, y)._predictor.nodes[0]
     assert root["threshold"] == pytest.approx(128.5, abs=2)
 
 

@@ -5,19 +5,24 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from facegrove import ForestClassifier, ForestRegressor
-from facegrove.forest.trees import Trees
+from facegrove._utils.model_file import TYPES
+from facegrove.forest.predictor import ForestPredictor
+
+
+def stored(trees):
+    return dict(zip(TYPES[ForestPredictor][1], trees.to_stored(), strict=True))
 
 
 def grown(dtype):
     rng = np.random.default_rng(0)
     X = rng.uniform(0, 255, (40, 5)).astype(dtype)
-    return ForestClassifier(3, min_samples_leaf=2, random_state=0).fit(X, rng.integers(0, 3, 40)).trees_
+    return ForestClassifier(3, min_samples_leaf=2, random_state=0).fit(X, rng.integers(0, 3, 40))._predictor
 
 
 @pytest.mark.parametrize("dtype", [np.uint8, np.float32])
 def test_the_compact_form_loses_nothing(dtype):
     trees = grown(dtype)
-    restored = Trees.from_state(trees.to_state())
+    restored = ForestPredictor.from_stored(**stored(trees))
     for name, value in vars(trees).items():
         np.testing.assert_array_equal(getattr(restored, name), value)
 
@@ -27,7 +32,9 @@ def test_trees_whose_large_nodes_waited_are_complete_and_in_order(Forest):
     rng = np.random.default_rng(0)
     X, y = rng.integers(0, 20, (30_000, 3), np.uint8), rng.integers(0, 2, 30_000)
     forest = Forest(2, bootstrap=False, random_state=0).fit(X, y)
-    np.testing.assert_array_equal(Trees.from_state(forest.trees_.to_state()).nodes, forest.trees_.nodes)
+    np.testing.assert_array_equal(
+        ForestPredictor.from_stored(**stored(forest._predictor)).nodes, forest._predictor.nodes
+    )
     cells = np.unique(X, axis=0, return_inverse=True)[1]
     means = np.bincount(cells, y) / np.bincount(cells)
     np.testing.assert_allclose(forest.tree_outputs(X)[:, 1, -1], means[cells], atol=1e-3)
@@ -40,10 +47,10 @@ def test_trees_whose_large_nodes_waited_are_complete_and_in_order(Forest):
     value=st.integers(0, 255),
 )
 def test_altered_trees_are_refused_or_stay_in_bounds(part, place, value):
-    state = grown(np.uint8).to_state()
+    state = stored(grown(np.uint8))
     state[part][place % len(state[part])] = value
     try:
-        trees = Trees.from_state(state)
+        trees = ForestPredictor.from_stored(**state)
     except ValueError:
         return
     for nodes, mixes in reference.split_trees(trees):

@@ -3,16 +3,15 @@ import pytest
 from forest import reference
 
 from facegrove import ForestClassifier, ForestRegressor
-from facegrove.forest import voting
-from facegrove.forest.inputs import encode_targets
-from facegrove.forest.planting import Design, plant
+from facegrove._base.validation import encode_targets
+from facegrove.forest import traversal
+from facegrove.forest.ensemble import GrowthSettings, grow_forest
 from facegrove.forest.table import table_of
-from facegrove.forest.voting import class_vectors, tree_outputs
 
 
 @pytest.fixture(params=["walking", "sweeping"])
 def either_way(request, monkeypatch):
-    monkeypatch.setattr(voting, "_sweeping_is_quicker", lambda *_: request.param == "sweeping")
+    monkeypatch.setattr(traversal, "_sweeping_is_quicker", lambda *_: request.param == "sweeping")
 
 
 @pytest.mark.usefixtures("either_way")
@@ -23,9 +22,9 @@ def test_probabilities_match_a_plain_walk(dtype, n_trees, n_rows, n_features):
     rng = np.random.default_rng(0)
     X, new = (rng.uniform(0, 255, (n, n_features)).astype(dtype) for n in (200, n_rows))
     forest = ForestClassifier(n_trees, min_samples_leaf=2, n_jobs=2, random_state=0).fit(X, rng.integers(0, 3, 200))
-    expected = reference.shares(reference.tree_votes(forest.trees_, new).sum(axis=0))
+    expected = reference.shares(reference.tree_votes(forest._predictor, new).sum(axis=0))
     np.testing.assert_allclose(forest.predict_proba(new), expected)
-    by_tree = reference.shares(reference.tree_votes(forest.trees_, new)).swapaxes(0, 1)
+    by_tree = reference.shares(reference.tree_votes(forest._predictor, new)).swapaxes(0, 1)
     np.testing.assert_allclose(forest.tree_outputs(new), by_tree)
 
 
@@ -36,10 +35,10 @@ def test_patches_with_missing_and_infinite_values_match_a_plain_walk():
     X[:9, 0] = np.nan
     new[rng.random(new.shape) < 0.2] = np.nan
     new[0], new[1] = np.inf, -np.inf
-    trees = ForestClassifier(9, min_samples_leaf=2, random_state=0).fit(X, rng.integers(0, 3, 60)).trees_
+    trees = ForestClassifier(9, min_samples_leaf=2, random_state=0).fit(X, rng.integers(0, 3, 60))._predictor
     patches, columns = np.arange(5), np.array([0, 2, 4])
     expected = reference.tree_votes(trees, new[:, patches[:, None] + columns].reshape(-1, 3)).sum(axis=0)
-    found = class_vectors(trees, table_of(new, patches, columns), 2)
+    found = trees.class_vectors(table_of(new, patches, columns), 2)
     np.testing.assert_allclose(found.reshape(-1, 3), reference.shares(expected))
 
 
@@ -52,7 +51,7 @@ def test_a_tree_of_one_leaf_votes_for_it():
 def test_a_row_gets_the_same_bits_alone_and_in_a_swept_batch():
     X = np.random.default_rng(0).normal(size=(300, 4))
     forest = ForestRegressor(20, max_depth=4, random_state=0).fit(X, X[:, 0] * X[:, 1])
-    assert voting._sweeping_is_quicker(forest.trees_, len(X)) and not voting._sweeping_is_quicker(forest.trees_, 1)
+    assert [traversal._sweeping_is_quicker(forest._predictor, 4, rows) for rows in (len(X), 1)] == [True, False]
     np.testing.assert_array_equal(forest.predict(X), [forest.predict(row[None])[0] for row in X])
 
 
@@ -60,11 +59,11 @@ def test_out_of_bag_votes_come_from_trees_that_missed_the_group():
     rng = np.random.default_rng(0)
     X, groups = rng.integers(0, 256, (90, 6), np.uint8), np.arange(90) // 3
     _, targets = encode_targets(rng.integers(0, 3, 90), groups=groups)
-    trees, bags = plant(table_of(X), targets, Design(25, "random", 2, 1, None, True), rng, 1)
+    trees, bags = grow_forest(table_of(X), targets, GrowthSettings(25, "random", 2, 1, None, True), rng, 1)
     votes, seen = reference.tree_votes(trees, X), bags.in_bag[:, groups]
     assert np.all(votes.argmax(axis=2)[seen] == np.tile(targets.labels, (25, 1))[seen])
     assert seen.mean() == pytest.approx(0.63, abs=0.05)
     expected = reference.shares((votes * ~seen[..., None]).sum(axis=0))
-    np.testing.assert_allclose(class_vectors(trees, table_of(X), 1, bags)[:, 0], expected)
+    np.testing.assert_allclose(trees.class_vectors(table_of(X), 1, bags)[:, 0], expected)
     unseen_votes = np.where(seen[..., None], np.nan, votes).swapaxes(0, 1)
-    np.testing.assert_array_equal(tree_outputs(trees, table_of(X), 1, bags), unseen_votes)
+    np.testing.assert_array_equal(trees.tree_outputs(table_of(X), 1, bags), unseen_votes)

@@ -1,13 +1,11 @@
-"""The made-up inputs of the fixtures. `python inputs.py` writes fixtures for a new format, and never replaces any."""
+"""The made-up inputs of the fixtures. Each fixture was written by its format's release, beside the answers it gave."""
 
-import json
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 
 import facegrove
-from facegrove import storage
-from facegrove.recipes import get_recipe
 
 HERE = Path(__file__).parent
 
@@ -27,32 +25,19 @@ def table():
     return X, X[:, 0] * X[:, 1]
 
 
+def library_inputs(name):
+    X = table()[0]
+    if name in ("scanner", "deep"):
+        return np.sin(np.arange(60 * 36).reshape(60, 6, 6) ** 2) + (X[:, 0] > 0)[:, None, None]
+    return pd.DataFrame(X, columns=list("abcd"))
+
+
 def answers(path):
-    if path.stem.endswith("regressor"):
-        return facegrove.load_model(path).predict(table()[0][::10] + 0.01)
-    recognizer, (crops, landmarks, _) = facegrove.Recognizer.load(path), faces()
-    return recognizer.model_.predict_proba(recognizer.recipe.features(crops[::11], landmarks[::11]))
-
-
-def write_recognizer(recipe, path):
-    crops, landmarks, labels = faces()
-    recognizer = facegrove.Recognizer(recipe)
-    recognizer.model_ = recipe.train(recipe.features(crops, landmarks), labels, None, 0)
-    recognizer.classes_, recognizer.training_ = ("anger", "happy", "sad"), {"seed": 0}
-    recognizer.save(path)
-
-
-if __name__ == "__main__":
-    few = {"cascade__learners": ("random", "extra", "logistic"), "cascade__n_estimators": 5, "cascade__cv": 2}
-    default = get_recipe("default").with_settings(scanner__window_sizes=(11, 27), scanner__stride=16, **few)
-    paper = get_recipe("paper").with_settings(scanner__window_sizes=(44,), scanner__n_estimators=3, **few)
-    regressor = facegrove.CascadeForestRegressor(n_estimators=5, random_state=0)
-    for name, write in {
-        "default": lambda path: write_recognizer(default, path),
-        "paper": lambda path: write_recognizer(paper, path),
-        "regressor": lambda path: facegrove.save_model(regressor.fit(*table()), path),
-    }.items():
-        path = HERE / f"{storage.FORMAT_VERSION}-{name}.fgv"
-        if not path.exists():
-            write(path)
-            path.with_suffix(".json").write_text(json.dumps(answers(path).round(6).tolist()) + "\n")
+    name = path.stem.partition("-")[2]
+    if name in ("default", "paper"):
+        crops, landmarks, _ = faces()
+        return facegrove.Recognizer.load(path).model_.predict_proba(crops[::11], landmarks[::11])
+    estimator = facegrove.load_model(path)
+    if name == "regressor":
+        return estimator.predict(table()[0][::10] + 0.01)
+    return (estimator.transform if name == "scanner" else estimator.predict_proba)(library_inputs(name)[::10])

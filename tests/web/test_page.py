@@ -1,6 +1,7 @@
 import base64
 import io
 import shutil
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -96,7 +97,7 @@ def test_the_page_draws_a_tilted_explanation_where_the_library_does(page, recogn
 
 def test_dropped_files_fail_one_by_one_and_names_stay_text(page, recognizer, monkeypatch):
     classes = tuple(f"<b>{name}</b>" for name in recognizer.classes_)
-    monkeypatch.setattr(recognizer, "classes_", classes)
+    monkeypatch.setattr(recognizer, "model_", replace(recognizer.model_, classes=classes))
     contents = {"<b>notes</b>.txt": b"text", "blank.png": encoded(BLANK), "<b>pair</b>.png": encoded(PAIR)}
     dropped = page.evaluate_handle(
         """contents => {

@@ -8,11 +8,11 @@ from pathlib import Path
 import numpy as np
 from PIL import Image, ImageOps
 
+from facegrove._utils.parallel import thread_map
 from facegrove.annotation.drawing import annotated, save_picture
 from facegrove.faces.images import read_image
 from facegrove.faces.video import Frame, read_frames
-from facegrove.parallel import thread_map
-from facegrove.predictions import Prediction
+from facegrove.recognition.predictions import Prediction
 
 
 def annotate_pictures(

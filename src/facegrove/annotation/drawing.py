@@ -8,11 +8,11 @@ from pathlib import Path
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
+from facegrove._utils.files import atomic_write
+from facegrove._utils.fonts import legible
 from facegrove.datasets.classes import STANDARD_CLASSES
 from facegrove.explanation import overlay
-from facegrove.files import atomic_write
-from facegrove.fonts import legible
-from facegrove.predictions import Prediction
+from facegrove.recognition.predictions import Prediction
 
 # The standard classes come first, in their order. Each colour is dark enough to carry white text.
 _COLOURS = [

@@ -8,8 +8,8 @@ from pathlib import Path
 import av
 from PIL import Image
 
+from facegrove._utils.files import atomic_write
 from facegrove.errors import FacegroveError
-from facegrove.files import atomic_write
 
 _TICK = Fraction(1, 90_000)
 _LONGEST_STEP = 2**30  # In ticks, which is over three hours. MP4 cannot hold twice that.

@@ -3,20 +3,17 @@
 import os
 from contextlib import closing
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from facegrove.annotation.copies import annotate_pictures, annotate_video
 from facegrove.annotation.places import plan_places
 from facegrove.faces.video import is_video_file
-from facegrove.predictions import Prediction
 from facegrove.progress import track
-
-if TYPE_CHECKING:
-    from facegrove.recognizer import Recognizer
+from facegrove.recognition.predictions import Prediction
+from facegrove.recognition.recognizer import Recognizer
 
 
 def annotate(
-    recognizer: "Recognizer",
+    recognizer: Recognizer,
     path: str | os.PathLike[str],
     folder: str | os.PathLike[str],
     *,

@@ -5,11 +5,11 @@ from collections.abc import Mapping
 from itertools import chain, count
 from pathlib import Path
 
+from facegrove._utils.files import check_new_files
 from facegrove.datasets.text import folded
 from facegrove.errors import FacegroveError
 from facegrove.faces.images import ANNOTATED_MARK
 from facegrove.faces.video import is_video_file
-from facegrove.files import check_new_files
 
 _LOSSY_SUFFIXES = (".jpg", ".jpeg", ".jpe", ".jfif", ".mpo", ".heic", ".heif", ".hif", ".avif", ".webp")
 _MAX_STEM_BYTES = 220  # With what is added, a name stays within the usual 255.

@@ -9,10 +9,10 @@ from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties
 from matplotlib.patches import Patch
 
+from facegrove._utils.files import atomic_write
+from facegrove._utils.fonts import legible
 from facegrove.annotation.drawing import class_colour
-from facegrove.files import atomic_write
-from facegrove.fonts import legible
-from facegrove.predictions import Prediction
+from facegrove.recognition.predictions import Prediction
 
 _MAX_COLUMNS = 1000
 _MAX_TRACKS = 8

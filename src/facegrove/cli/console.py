@@ -10,8 +10,8 @@ from pathlib import Path
 
 from rich.console import Console
 
-from facegrove.quoting import printable
-from facegrove.streams import fill_closed_streams
+from facegrove._utils.escaping import printable
+from facegrove._utils.streams import fill_closed_streams
 
 # Markup is off because file and class names are users' text.
 out = Console(markup=False, emoji=False, highlight=False)

@@ -5,10 +5,10 @@ from typing import Any
 
 from rich.table import Table
 
+from facegrove._utils.escaping import printable
 from facegrove.cli.console import out
 from facegrove.datasets.prepared import picture_kinds
 from facegrove.datasets.text import counted, some
-from facegrove.quoting import printable
 
 _LINES_A_LIST = 10
 

@@ -19,10 +19,10 @@ def demo(
         from rich.table import Table
         from skimage.data import astronaut
 
+        from facegrove._utils.files import check_writable
         from facegrove.annotation.drawing import annotated, save_picture
         from facegrove.faces.images import ANNOTATED_MARK
-        from facegrove.files import check_writable
-        from facegrove.recognizer import Recognizer
+        from facegrove.recognition.recognizer import Recognizer
 
     target = folder / f"astronaut{ANNOTATED_MARK}.png"
     check_writable(target)

@@ -5,12 +5,12 @@ from typing import Annotated
 
 import typer
 
+from facegrove._utils.files import check_new_files, check_not_inputs
 from facegrove.cli.console import err, print_json
 from facegrove.cli.dataset_options import Crops, Selection, with_selection
 from facegrove.cli.imports import importing
 from facegrove.cli.options import Jobs, Json, Overwrite, RecipeName
 from facegrove.errors import FacegroveError
-from facegrove.files import check_new_files, check_not_inputs
 
 
 @with_selection
@@ -30,7 +30,7 @@ def inspect(
     as_json: Json = False,
 ) -> None:
     """Show a data set's layout, counts, bad files and duplicates, or what a model holds."""
-    from facegrove.storage import is_model_file
+    from facegrove._utils.model_file import is_model_file
 
     if (str(path) == "bundled" and not path.is_dir()) or is_model_file(path):
         if sheet or export:
@@ -48,6 +48,7 @@ def inspect(
 
     if export or recipe != "default":  # Otherwise the learners' libraries are not needed.
         with importing():
+            from facegrove.features.reading import read_features
             from facegrove.recipes import get_recipe
 
         settings = get_recipe(recipe)
@@ -73,9 +74,8 @@ def inspect(
     if not faces.dataset.samples:
         raise FacegroveError(f"No image of {path} can be used.")
     if export:
-        exporting.export(
-            faces, settings.features(faces.crops, faces.landmarks, jobs), groups, export, overwrite=overwrite
-        )
+        [features] = read_features(settings.sources[:1], faces.crops, faces.landmarks, jobs).values()
+        exporting.export(faces, features, groups, export, overwrite=overwrite)
         err.print(f"Wrote the crops, landmarks, features, index and contact sheet to {export}.")
     if sheet:
         write_sheet(faces, sheet)
@@ -87,7 +87,7 @@ def inspect(
 def _inspect_model(path: Path, as_json: bool) -> None:
     with importing():
         from facegrove.cli.contents import print_fields
-        from facegrove.recognizer import Recognizer
+        from facegrove.recognition.recognizer import Recognizer
 
     description = Recognizer.load(str(path)).describe()
     if as_json:

@@ -21,7 +21,7 @@ def on_cluster(scheduler: str | None) -> AbstractContextManager[object]:
     if scheduler is None:
         return nullcontext()
     try:
-        from facegrove.cluster import connected
+        from facegrove._utils.cluster import connected
     except ModuleNotFoundError as error:
         raise FacegroveError(
             f"--scheduler needs {error.name}. Install facegrove with its dask extra, facegrove[dask]."

@@ -17,8 +17,8 @@ from facegrove.cli.imports import importing
 from facegrove.cli.options import Jobs, Overwrite, Scheduler, on_cluster
 from facegrove.cli.rows import Format, RowPrinter
 from facegrove.errors import FacegroveError
-from facegrove.predictions import Prediction
 from facegrove.progress import track
+from facegrove.recognition.predictions import Prediction
 
 
 def predict(
@@ -46,8 +46,8 @@ def predict(
     """Label the faces in pictures and videos."""
     with importing():
         from facegrove.faces.video import is_video_file
-        from facegrove.labelling import Request
-        from facegrove.recognizer import Recognizer
+        from facegrove.recognition.inference import Request
+        from facegrove.recognition.recognizer import Recognizer
 
     request = Request(crops, every, smooth, min_confidence, explain)
     if explain and not annotate:

@@ -6,9 +6,9 @@ from pathlib import Path
 
 from rich.cells import cell_len
 
+from facegrove._utils.escaping import csv_text, printable
 from facegrove.cli.console import print_json, print_line
-from facegrove.predictions import UNCERTAIN, Prediction
-from facegrove.quoting import csv_text, printable
+from facegrove.recognition.predictions import UNCERTAIN, Prediction
 
 _MAX_PATH_WIDTH = 80
 

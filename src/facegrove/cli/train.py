@@ -5,13 +5,13 @@ from typing import Annotated
 
 import typer
 
+from facegrove._utils.escaping import printable
+from facegrove._utils.files import check_writable
 from facegrove.cli.console import out
 from facegrove.cli.dataset_options import Crops, Data, Selection, with_selection
 from facegrove.cli.imports import importing
 from facegrove.cli.options import Jobs, RecipeName, Scheduler, Seed, on_cluster
 from facegrove.errors import FacegroveError
-from facegrove.files import check_writable
-from facegrove.quoting import printable
 
 
 @with_selection
@@ -35,7 +35,7 @@ def train(
     """Train a model on labelled faces."""
     with importing():
         from facegrove import Recognizer
-        from facegrove.storage import is_model_file
+        from facegrove._utils.model_file import is_model_file
 
     check_writable(output)
     if output.exists() and not is_model_file(output):

@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from facegrove._utils.parallel import single_threaded_blas, slices
 from facegrove.datasets.prepared import PreparedDataset
 from facegrove.faces.detail import MIRRORING_NEGATES, fine_detail
 from facegrove.faces.preparation import pixel_digest
-from facegrove.parallel import single_threaded_blas, slices
 
 _DETAIL_BITS = 128
 # Resizing or compressing a photo changes fewer of those bits, and a second shot in the same pose more.

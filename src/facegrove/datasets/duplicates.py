@@ -7,9 +7,9 @@ import numpy as np
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
+from facegrove._utils.parallel import single_threaded_blas, slices, thread_map
 from facegrove.datasets.prepared import PreparedDataset
 from facegrove.faces.detail import MIRRORING_NEGATES, fine_detail
-from facegrove.parallel import single_threaded_blas, slices, thread_map
 from facegrove.progress import track
 
 # The correlation from which two faces count as near-duplicates. See docs/datasets.md for what lies on either side.

@@ -6,12 +6,12 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
+from facegrove._utils.escaping import csv_text
+from facegrove._utils.files import check_new_files, check_not_inputs, claimed, replacing
 from facegrove.datasets.prepared import PreparedDataset, input_files
 from facegrove.datasets.sheet import contact_sheet
 from facegrove.errors import FacegroveError
-from facegrove.files import check_new_files, check_not_inputs, claimed, replacing
 from facegrove.progress import track
-from facegrove.quoting import csv_text
 
 _FILES = ("crops.npy", "landmarks.npy", "features.npy", "contact_sheet.png", "index.csv")
 # Crops are numbered, not named after their files: no name in a manifest can then lead outside the folder.

@@ -1,7 +1,7 @@
 """A data set's aligned faces, computed once for every fold and learner that uses them."""
 
 from collections import Counter
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -9,32 +9,15 @@ import numpy as np
 
 from facegrove.datasets.table import Dataset, check_dataset
 from facegrove.datasets.text import counted, log, some
-from facegrove.faces.preparation import PreparedFaces, prepare_faces
+from facegrove.faces.preparation import PreparedFaces, Skipped, prepare_faces
 
 _SKIPPED_AS = {"unreadable": "unreadable", "no_face": "with no face", "several_faces": "with several faces"}
-_ARRAYS = ("crops", "landmarks", "is_crop", "digests", "thumbnails")
-
-
-@dataclass(frozen=True)
-class SkippedImage:
-    name: str
-    status: str
-    """`unreadable`, `no_face`, `several_faces`, or `trained_on` where a saved model is scored."""
-    reason: str
 
 
 @dataclass(frozen=True, eq=False)
-class PreparedDataset:
-    """The arrays are those of `PreparedFaces`."""
-
+class PreparedDataset(PreparedFaces):
     dataset: Dataset
     """The usable samples, in the order of the arrays."""
-    crops: np.ndarray
-    landmarks: np.ndarray
-    is_crop: np.ndarray
-    digests: np.ndarray
-    thumbnails: np.ndarray
-    skipped: tuple[SkippedImage, ...]
 
     @cached_property
     def labels(self) -> np.ndarray:
@@ -55,12 +38,13 @@ class PreparedDataset:
         ids = [firsts.setdefault(group or index, index) for index, group in enumerate(groups)]
         return np.array(ids) if any(groups) else None
 
-    def without(self, unwanted: np.ndarray, status: str, reason: str) -> "PreparedDataset":
-        """The same set with the marked images among the skipped ones."""
-        samples = self.dataset.samples
-        skipped = tuple(SkippedImage(samples[index].name, status, reason) for index in np.flatnonzero(unwanted))
-        arrays = {name: getattr(self, name)[~unwanted] for name in _ARRAYS}
-        rest = self.dataset.with_samples(samples[index] for index in np.flatnonzero(~unwanted))
+    def without_trained(self, trained_on: np.ndarray) -> "PreparedDataset":
+        """The same set, with the marked images among the skipped ones."""
+        samples, reason = self.dataset.samples, "the model was trained on it, or on a copy of it"
+        skipped = tuple(Skipped(samples[index].name, "trained_on", reason) for index in np.flatnonzero(trained_on))
+        values = {each.name: getattr(self, each.name) for each in fields(self)}
+        arrays = {name: value[~trained_on] for name, value in values.items() if isinstance(value, np.ndarray)}
+        rest = self.dataset.with_samples(samples[index] for index in np.flatnonzero(~trained_on))
         return replace(self, dataset=rest, skipped=self.skipped + skipped, **arrays)
 
 
@@ -76,14 +60,13 @@ def prepare_dataset(dataset: Dataset, *, crops: bool | None = None, n_jobs: int 
     """Decode and align every image. `crops` says that all are crops, or all photos; None decides for each."""
     samples = dataset.samples
     sources, boxes = [sample.source for sample in samples], [sample.box for sample in samples]
-    faces = prepare_faces(sources, crops=crops, boxes=boxes, n_jobs=n_jobs)
+    faces = prepare_faces(sources, crops=crops, boxes=boxes, names=[sample.name for sample in samples], n_jobs=n_jobs)
     usable = dataset.with_samples(samples[index] for index in faces.kept)
-    skipped = tuple(SkippedImage(samples[skip.index].name, skip.status, skip.reason) for skip in faces.skipped)
     _report_usable(usable, faces)
-    _report_skipped(skipped, len(dataset), mostly_crops=crops is None and 2 * faces.is_crop.sum() > len(usable))
+    _report_skipped(faces.skipped, len(dataset), mostly_crops=crops is None and 2 * faces.is_crop.sum() > len(usable))
     if lost := [name for name in dataset.classes if name not in usable.classes]:
         log.warning("No usable image is left of %s.", ", ".join(lost))
-    return PreparedDataset(usable, skipped=skipped, **{name: getattr(faces, name) for name in _ARRAYS})
+    return PreparedDataset(**vars(faces), dataset=usable)
 
 
 def picture_kinds(crops: int, photos: int) -> str:
@@ -98,10 +81,10 @@ def _report_usable(usable: Dataset, faces: PreparedFaces) -> None:
         log.warning("Using %s in which no face was recognised: %s.", counted(len(trusted), "crop"), some(trusted, 3))
 
 
-def _report_skipped(skipped: tuple[SkippedImage, ...], listed: int, mostly_crops: bool) -> None:
+def _report_skipped(skipped: tuple[Skipped, ...], listed: int, mostly_crops: bool) -> None:
     for image in skipped:
         log.warning("Skipped %s: %s", image.name, image.reason)
-    counts = Counter(image.status for image in skipped)
+    counts: Counter[str] = Counter(image.status for image in skipped)
     if counts:
         reasons = ", ".join(f"{counts[status]} {words}" for status, words in _SKIPPED_AS.items() if counts[status])
         log.warning("Using %d of %d images: %s.", listed - len(skipped), listed, reasons)

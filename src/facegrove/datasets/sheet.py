@@ -6,10 +6,10 @@ from pathlib import Path
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
+from facegrove._utils.files import atomic_write
+from facegrove._utils.fonts import legible
 from facegrove.datasets.prepared import PreparedDataset
 from facegrove.datasets.text import counted, log
-from facegrove.files import atomic_write
-from facegrove.fonts import legible
 
 _TILE, _STEP, _HEADING, _MARGIN = 64, 66, 30, 10
 _COLUMNS, _MAX_ROWS, _MAX_ROWS_A_CLASS = 18, 48, 5

@@ -1,34 +1,53 @@
-"""A scanner and a cascade, joined."""
+"""A scanner and a cascade, joined as one scikit-learn estimator."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any, Self
 
 import numpy as np
 from sklearn.utils import Tags
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.validation import validate_data
 
-from facegrove.deep.classifier import CascadeForestClassifier
-from facegrove.deep.importances import as_shares
-from facegrove.deep.inputs import Validation, items_to_scan, validation_set
-from facegrove.deep.layer import joined
-from facegrove.deep.learners import seeded
-from facegrove.deep.rehearsal import Rehearsal, could_recover_labels, rehearse
-from facegrove.deep.scanner import MultiGrainedScanner
-from facegrove.forest.estimator import ProbabilisticClassifier
-from facegrove.forest.inputs import FEATURE_CHECKS, generator_from
-from facegrove.storage import storable
+from facegrove._base.estimator import StagedClassifier, saved_as
+from facegrove._base.validation import FEATURE_CHECKS, generator_from, has_validation_set, items_to_scan
+from facegrove.deep.cascade.base import layers_of_estimators
+from facegrove.deep.cascade.classifier import CascadeForestClassifier
+from facegrove.deep.cascade.importances import trace_importances
+from facegrove.deep.cascade.learners import seeded
+from facegrove.deep.cascade.predictor import Layer
+from facegrove.deep.predictor import DeepForestPredictor, cascade_inputs, scanned
+from facegrove.deep.scanning.predictor import ScannerPredictor
+from facegrove.deep.scanning.scanner import MultiGrainedScanner
+from facegrove.deep.shares import as_shares
 
 
-@storable
-class DeepForestClassifier(ProbabilisticClassifier):
+@saved_as("DeepForestClassifier")
+class DeepForestClassifier(StagedClassifier):
     """Scans images or sequences, then grows a cascade on the scanned features.
 
     Parameters
     ----------
-    scanner, cascade : those classes' defaults if None.
-    join_images : whether the cascade also reads the images' or sequences' own values.
-    take_turns : feed each layer one window size's features, in turn, as gcForest does. It sets the cascade's `turns`.
-    n_jobs, random_state : these replace the scanner's and the cascade's own.
+    scanner : MultiGrainedScanner, optional
+        It takes the cascade's `validation_fraction`.
+    cascade : CascadeForestClassifier, optional
+    join_images : bool, default=True
+        Whether the cascade also reads the images' or sequences' own values.
+    take_turns : bool, default=False
+        Whether to feed each layer one window size's features, in turn, as gcForest does. It sets the cascade's `turns`.
+    n_jobs : int, optional
+        Threads, in place of the scanner's and the cascade's own.
+    random_state : int or RandomState, optional
+        In place of the scanner's and the cascade's own.
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (n_classes,)
+    layer_scores_ : ndarray
+        The accuracy of every layer tried.
+    n_layers_ : int
+    layers_ : list
+        As the cascade's.
+    feature_importances_ : ndarray
+        Shaped like one image or sequence.
     """
 
     def __init__(
@@ -49,93 +68,119 @@ class DeepForestClassifier(ProbabilisticClassifier):
         self.random_state = random_state
 
     def fit(
-        self,
-        X: Any,
-        y: Any,
-        sample_weight: Any = None,
-        groups: Any = None,
-        *,
-        X_val: Any = None,
-        y_val: Any = None,
-        varied: bool = False,
+        self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None, *, X_val: Any = None, y_val: Any = None
     ) -> Self:
-        """Images with the same value in `groups`, such as one person's, stay together in every fold and bag.
+        """Fit the scanner, and the cascade on its held-out class vectors.
 
-        Given `X_val` and `y_val`, the cascade's layers are scored on them, and otherwise in a rehearsal on four fifths
-        of the groups. `varied` says that images of different groups differ in many ways, as photographs of faces do.
-        Our own learners' held-out scores are then sound, which spares the rehearsal.
+        Parameters
+        ----------
+        X : array-like of shape (n_samples, ...)
+            Images or sequences.
+        y : array-like of shape (n_samples,)
+        sample_weight : array-like of shape (n_samples,), optional
+        groups : array-like of shape (n_samples,), optional
+            Images with the same value, such as one person's, stay together in every fold and bag.
+        X_val, y_val : array-like, optional
+            Images to score the layers on, in place of the cascade's `validation_fraction`.
+
+        Returns
+        -------
+        self
         """
         X, y = validate_data(self, X, y, allow_nd=True, **FEATURE_CHECKS)
-        judge: Validation | Rehearsal | None = validation_set(X_val, y_val)
-        learners = (self.cascade or CascadeForestClassifier()).checked_learners()
-        # The scanner rehearses too: its held-out vectors carry the labels as a layer's do.
-        if judge is None and (not varied or could_recover_labels(learners)):
-            judge = rehearse(self, X, y, sample_weight, groups)
-        return self.grow(X, y, sample_weight, groups, judge)
+        validation = ([items_to_scan(self, X_val, X.shape[1:])], y_val) if has_validation_set(X_val, y_val) else None
+        return self._fit_views([X], y, sample_weight, groups, validation)
 
-    def grow(
-        self, X: np.ndarray, y: np.ndarray, sample_weight: Any, groups: Any, judge: Validation | Rehearsal | None
+    def _fit_views(
+        self,
+        views: Sequence[np.ndarray],
+        y: np.ndarray,
+        sample_weight: Any,
+        groups: Any,
+        validation: tuple[list[np.ndarray], Any] | None = None,
     ) -> Self:
-        """As the cascade's `grow`."""
-        self.input_shape_ = X.shape[1:]
+        """Each view gets a scanner of its own, and one cascade reads them all."""
         rng = generator_from(self.random_state)
-        self.scanner_ = seeded(self.scanner or MultiGrainedScanner(), rng).set_params(n_jobs=self.n_jobs)
-        self.cascade_ = seeded(self.cascade or CascadeForestClassifier(), rng).set_params(n_jobs=self.n_jobs)
-        features = self._joined(X, self.scanner_.fit_transform(X, y, sample_weight, groups))
+        scanners = [seeded(self.scanner or MultiGrainedScanner(), rng) for _ in views]
+        cascade = seeded(self.cascade or CascadeForestClassifier(), rng).set_params(n_jobs=self.n_jobs)
+        cascade._check_parameters()  # Before scanning, which may take long.
+        for scanner, view in zip(scanners[1:], views[1:], strict=True):
+            if scanner.window_sizes is not None:  # They were chosen for the first view.
+                scanner.window_sizes = list(
+                    dict.fromkeys(min(size, max(view.shape[1:3])) for size in scanner.window_sizes)
+                )
+        fraction = None if validation else cascade.validation_fraction
+        joined = views if self.join_images else []
+        inputs = cascade_inputs(
+            joined,
+            [
+                scanner.set_params(n_jobs=self.n_jobs)._fit(view, y, sample_weight, groups, fraction)
+                for scanner, view in zip(scanners, views, strict=True)
+            ],
+        )
+        fitted, n_own = [scanner._predictor for scanner in scanners], sum(view[0].size for view in joined)
         if self.take_turns:
-            self.cascade_.turns = self._turns()
-        if isinstance(judge, Validation):
-            judge = judge._replace(X=self._features(judge.X))
+            cascade.turns = _turns(fitted, n_own)
         # A held-out score is a little low for the image's own class, which a linear learner could turn into its label.
-        votes_for = np.r_[np.full(self._n_joined(), -1), self.scanner_.votes_for(len(X))]
-        self.cascade_.grow(features, y, sample_weight, groups, judge, votes_for=votes_for)
-        self.classes_ = self.cascade_.classes_
+        options = {"votes_for": np.concatenate([np.full(n_own, -1), *(each.votes_for(len(y)) for each in scanners)])}
+        if validation:
+            options |= {"X_val": scanned(fitted, validation[0], self.join_images, self.n_jobs), "y_val": validation[1]}
+        cascade.fit(inputs, y, sample_weight, groups, **options)
+        self.classes_ = cascade.classes_
+        self._predictor = DeepForestPredictor(fitted, cascade._predictor, bool(self.join_images))
         return self
 
     @property
     def layer_scores_(self) -> np.ndarray:
-        return self.cascade_.layer_scores_
+        return self._fitted().cascade.layer_scores
 
     @property
     def n_layers_(self) -> int:
-        return self.cascade_.n_layers_
+        return len(self._fitted().cascade.layers)
+
+    @property
+    def layers_(self) -> list[Layer]:
+        return layers_of_estimators(self._fitted().cascade)
 
     @property
     def feature_importances_(self) -> np.ndarray:
         """Each input value's share, shaped like one image or sequence."""
-        check_is_fitted(self, "cascade_")
-        own, scanned = np.split(self.cascade_.feature_importances_, [self._n_joined()])
-        traced = self.scanner_.trace_importances(scanned)
-        return as_shares(traced + own.reshape(traced.shape) if self.join_images else traced)
-
-    def staged_predict_proba(self, X: Any) -> Iterator[np.ndarray]:
-        features = self._features(X)
-        return self.cascade_.staged_predict_proba(features)
-
-    def staged_predict(self, X: Any) -> Iterator[np.ndarray]:
-        features = self._features(X)
-        return self.cascade_.staged_predict(features)
+        [scanner], importances = self._fitted().scanners, trace_importances(self._predictor.cascade)
+        own, of_scan = np.split(importances, [len(importances) - sum(scanner.widths)])
+        traced = scanner.trace_importances(of_scan)
+        return as_shares(traced + own.reshape(traced.shape) if own.size else traced)
 
     def predict_proba(self, X: Any) -> np.ndarray:
-        features = self._features(X)
-        return self.cascade_.predict_proba(features)
+        """Give the last layer's probabilities.
 
-    def _features(self, X: Any) -> np.ndarray:
-        X = items_to_scan(self, X)
-        return self._joined(X, self.scanner_.transform(X))
+        Parameters
+        ----------
+        X : array-like
+            Shaped as in `fit`.
 
-    def _joined(self, images: np.ndarray, scanned: np.ndarray) -> np.ndarray:
-        return joined(images if self.join_images else np.empty((len(images), 0), np.uint8), scanned)
+        Returns
+        -------
+        ndarray of shape (n_samples, n_classes)
+        """
+        return self._fitted().predict(self._views(X), self.n_jobs, self._balance())
 
-    def _n_joined(self) -> int:
-        return int(np.prod(self.input_shape_)) if self.join_images else 0
+    def staged_predict_proba(self, X: Any) -> Iterator[np.ndarray]:
+        """As `predict_proba`, after each layer that was kept."""
+        return self._fitted().stages(self._views(X), self.n_jobs, self._balance())
 
-    def _turns(self) -> list[np.ndarray]:
-        sizes = np.repeat([windows.size for windows in self.scanner_.windows_], self.scanner_.widths_)
-        own = np.arange(self._n_joined())
-        return [np.r_[own, len(own) + np.flatnonzero(sizes == size)] for size in dict.fromkeys(sizes)]
+    def _views(self, X: Any) -> list[np.ndarray]:
+        return [items_to_scan(self, X, self._predictor.scanners[0].input_shape)]
+
+    def _balance(self) -> float:
+        return self.cascade._checked_balance() if self.cascade else 0
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = tags.input_tags.three_d_array = True
+        tags.input_tags.three_d_array = True
         return tags
+
+
+def _turns(scanners: list[ScannerPredictor], n_own: int) -> list[np.ndarray]:
+    """For each window size, the cascade's columns that hold its features or the images' own values."""
+    sizes = np.concatenate([np.repeat([each.size for each in scanner.windows], scanner.widths) for scanner in scanners])
+    return [np.r_[np.arange(n_own), n_own + np.flatnonzero(sizes == size)] for size in dict.fromkeys(sizes)]

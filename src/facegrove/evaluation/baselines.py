@@ -12,10 +12,10 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.svm import LinearSVC
 from sklearn.tree import DecisionTreeClassifier
 
-from facegrove.deep.logistic import LogisticLearner
+from facegrove.deep.linear.logistic import LogisticLearner
 from facegrove.errors import FacegroveError
-from facegrove.faces.channels import equalised
-from facegrove.forest import ForestClassifier
+from facegrove.features.pixels import equalised
+from facegrove.forest.classifier import ForestClassifier
 from facegrove.progress import track
 
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from sklearn.metrics import auc, roc_curve
 
-from facegrove.parallel import slices
+from facegrove._utils.parallel import slices
 
 RESAMPLES = 4000
 TAIL = 0.025

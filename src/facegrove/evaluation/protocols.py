@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 from sklearn.model_selection import train_test_split
 
+from facegrove._base.folds import assign_folds
+from facegrove._base.validation import encode_targets
 from facegrove.datasets.table import Dataset, Sample
-from facegrove.deep.folds import assign_folds
 from facegrove.errors import FacegroveError
-from facegrove.forest.inputs import encode_targets
 
 PROTOCOLS = ("subject", "loso", "paper", "given", "fold")
 DEFAULT_FOLDS = 10

@@ -6,6 +6,7 @@ from os import PathLike
 
 import numpy as np
 
+from facegrove._utils.parallel import job_map, slices
 from facegrove.datasets.prepared import PreparedDataset, table_of_samples
 from facegrove.datasets.table import Dataset
 from facegrove.errors import FacegroveError
@@ -15,10 +16,10 @@ from facegrove.evaluation.protocols import Fold
 from facegrove.evaluation.result import Evaluation
 from facegrove.evaluation.scoring import FoldScore, Inputs, score_fold
 from facegrove.evaluation.transfer import score_model
-from facegrove.parallel import job_map, slices
+from facegrove.model import FaceModel
 from facegrove.progress import track
 from facegrove.recipes import Recipe, get_recipe
-from facegrove.recognizer import Recognizer
+from facegrove.recognition.recognizer import Recognizer
 
 
 def evaluate(
@@ -36,10 +37,28 @@ def evaluate(
 ) -> Evaluation:
     """Train and score a recipe and the baselines on the same folds, or score a saved `model` without training.
 
-    `protocol` is `subject`, `loso`, `paper`, `given` or `fold`. It defaults to the set's own split where it has one
-    that no known subject crosses, and otherwise to `folds` folds (10) that share no subject. Repeats use the seeds
-    from `seed` upwards. `baselines` is `default`, `all` or `none`. `crops` says that all the images are
-    ready-made face crops, or all photos; None decides for each.
+    Parameters
+    ----------
+    dataset : Dataset
+        From `load_dataset`.
+    recipe : {"default", "paper"} or Recipe, default="default"
+    protocol : {"subject", "loso", "paper", "given", "fold"}, optional
+        By default, the set's own split where no known subject crosses it, and otherwise "subject".
+    folds : int, optional
+        For the "subject" protocol, which has 10 by default.
+    repeats : int, default=1
+        How often to run the protocol, with the seeds from `seed` up.
+    baselines : {"default", "all", "none"}, default="default"
+    model : str, path or Recognizer, optional
+        A model to score. The pictures that it was trained on are left out.
+    seed : int, default=0
+    crops : bool, optional
+        Whether all the images are ready-made crops, or all photos. By default each is judged by itself.
+    n_jobs : int, default=-1
+
+    Returns
+    -------
+    Evaluation
     """
     names = choose_baselines(baselines)
     if model is not None:
@@ -47,8 +66,8 @@ def evaluate(
             raise FacegroveError(
                 "A saved model is not trained, so it takes no recipe, protocol, folds, repeats or baselines."
             )
-        recognizer = model if isinstance(model, Recognizer) else Recognizer.load(model, n_jobs=n_jobs)
-        return score_model(table_of_samples(dataset), recognizer, seed, crops, n_jobs)
+        saved = model._fitted() if isinstance(model, Recognizer) else FaceModel.load(model)
+        return score_model(table_of_samples(dataset), saved, seed, crops, n_jobs)
     recipe = get_recipe(recipe)
     plan = make_plan(dataset, protocol=protocol, folds=folds, repeats=repeats, seed=seed, crops=crops, n_jobs=n_jobs)
     return _score_folds(plan, _inputs(plan, recipe, bool(names), n_jobs), [recipe], names, n_jobs)[0]
@@ -80,7 +99,7 @@ def _inputs(plan: Plan, recipe: Recipe, with_baselines: bool, n_jobs: int) -> In
     faces = plan.faces
     features = recipe.features(faces.crops, faces.landmarks, n_jobs)
     hog = hog_features(faces.crops) if with_baselines else np.empty(0)
-    return Inputs(features, hog, faces.labels, plan.groups, len(faces.dataset.classes))
+    return Inputs(features, hog, faces.labels, plan.groups, faces.dataset.classes)
 
 
 def _score_folds(

@@ -6,9 +6,10 @@ from time import perf_counter
 
 import numpy as np
 
+from facegrove._utils.parallel import single_threaded_blas
 from facegrove.evaluation.baselines import BASELINES
 from facegrove.evaluation.protocols import Fold
-from facegrove.parallel import single_threaded_blas
+from facegrove.features.reading import Features, take
 from facegrove.recipes import Recipe
 
 
@@ -16,12 +17,12 @@ from facegrove.recipes import Recipe
 class Inputs:
     """One row per image. Nothing here is fitted, so every fold shares it."""
 
-    features: np.ndarray
+    features: Features
     hog: np.ndarray
     """Empty where no baseline is scored."""
     labels: np.ndarray
     groups: np.ndarray
-    n_classes: int
+    classes: tuple[str, ...]
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,19 +39,25 @@ class FoldScore:
 @single_threaded_blas
 def score_fold(inputs: Inputs, fold: Fold, recipe: Recipe, baselines: Sequence[str], n_jobs: int) -> FoldScore:
     labels, groups = inputs.labels[fold.train], inputs.groups[fold.train]
+    trained, tested = take(inputs.features, fold.train), take(inputs.features, fold.test)
     start = perf_counter()
-    recipe, columns = recipe.suited_to(inputs.features[fold.train], labels, groups, fold.seed)
-    features = inputs.features[:, :, columns]
-    model = recipe.train(features[fold.train], labels, groups, fold.seed, n_jobs)
+    model = recipe.train(trained, labels, inputs.classes, groups, fold.seed, n_jobs)
     fit_seconds = perf_counter() - start
 
     # The model has a column only for the classes that it was trained on.
-    staged = np.zeros((model.n_layers_, len(fold.test), inputs.n_classes))
-    staged[:, :, model.classes_] = list(model.staged_predict_proba(features[fold.test]))
+    stages = list(model.staged_predict_proba(tested, n_jobs))
+    staged = np.zeros((len(stages), len(fold.test), len(inputs.classes)))
+    staged[:, :, np.unique(labels)] = stages
+
+    def table(features: Features, rows: np.ndarray, reads: str) -> np.ndarray:
+        if reads == "hog":
+            return inputs.hog[rows]
+        return np.hstack([features[source].reshape(len(rows), -1) for source in model.sources])
 
     predicted = {}
     for name in baselines:
-        rows = inputs.hog if BASELINES[name].reads == "hog" else features.reshape(len(inputs.labels), -1)
-        baseline = BASELINES[name].build(len(labels), fold.seed, n_jobs).fit(rows[fold.train], labels)
-        predicted[name] = baseline.predict(rows[fold.test])
-    return FoldScore(staged, list(model.layer_scores_), fit_seconds, predicted)
+        reads, baseline = BASELINES[name].reads, BASELINES[name].build(len(labels), fold.seed, n_jobs)
+        predicted[name] = baseline.fit(table(trained, fold.train, reads), labels).predict(
+            table(tested, fold.test, reads)
+        )
+    return FoldScore(staged, model.layer_scores, fit_seconds, predicted)

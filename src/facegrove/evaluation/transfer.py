@@ -13,25 +13,26 @@ from facegrove.evaluation.plan import Plan, announced, check_two_classes, scarce
 from facegrove.evaluation.protocols import Fold
 from facegrove.evaluation.result import Evaluation
 from facegrove.evaluation.scoring import FoldScore
-from facegrove.recognizer import Recognizer
+from facegrove.features.reading import read_features
+from facegrove.model import FaceModel
 
 
-def score_model(dataset: Dataset, recognizer: Recognizer, seed: int, crops: bool | None, n_jobs: int) -> Evaluation:
-    scored, notes = _scorable_part(dataset, recognizer.classes_)
+def score_model(dataset: Dataset, model: FaceModel, seed: int, crops: bool | None, n_jobs: int) -> Evaluation:
+    scored, notes = _scorable_part(dataset, model.classes)
     faces = prepare_dataset(scored, crops=crops, n_jobs=n_jobs)
     check_two_classes(faces)
-    faces, cautions = _not_trained_on(faces, recognizer.digests_)
+    faces, cautions = _not_trained_on(faces, model.digests)
     check_two_classes(faces)
     groups = fold_groups(faces, duplicate_groups(faces, n_jobs))
     fold = Fold("test", seed, train=np.arange(0), test=np.arange(len(faces.dataset)))
     plan = announced(Plan(faces, "model", [fold], groups, None, notes + cautions + scarce_classes(faces, groups)))
 
-    features = recognizer.recipe_.features(faces.crops, faces.landmarks, n_jobs)
-    columns = [recognizer.classes_.index(name) for name in faces.dataset.classes]
-    staged = np.array(list(recognizer.model_.staged_predict_proba(features)), dtype=float)[:, :, columns]
+    features = read_features(model.sources, faces.crops, faces.landmarks, n_jobs)
+    columns = [model.classes.index(name) for name in faces.dataset.classes]
+    staged = np.array(list(model.staged_predict_proba(features, n_jobs)), dtype=float)[:, :, columns]
     staged += np.finfo(float).tiny  # All of a face's probability may lie on classes that are not shared.
     staged /= staged.sum(axis=2, keepdims=True)
-    return Evaluation(plan, recognizer.recipe.name, [FoldScore(staged, list(recognizer.model_.layer_scores_))])
+    return Evaluation(plan, model.recipe.name, [FoldScore(staged, model.layer_scores)])
 
 
 def _not_trained_on(faces: PreparedDataset, digests: np.ndarray | None) -> tuple[PreparedDataset, list[str]]:
@@ -41,7 +42,7 @@ def _not_trained_on(faces: PreparedDataset, digests: np.ndarray | None) -> tuple
             "If it was trained on any of these, the score is too high."
         ]
     known = is_known(picture_digests(faces), digests)
-    rest = faces.without(known, "trained_on", "the model was trained on it, or on a copy of it")
+    rest = faces.without_trained(known)
     if len(rest.dataset.classes) < 2:
         raise FacegroveError(
             f"The model was trained on {known.sum()} of these {len(known)} pictures, which leaves too few to score. "

@@ -13,8 +13,8 @@ from typing import NamedTuple
 
 from platformdirs import user_cache_path
 
+from facegrove._utils.files import atomic_write
 from facegrove.errors import FacegroveError
-from facegrove.files import atomic_write
 
 
 class NetworkFile(NamedTuple):

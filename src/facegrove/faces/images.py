@@ -11,6 +11,7 @@ import numpy as np
 from PIL import ExifTags, Image, UnidentifiedImageError
 from pillow_heif import register_heif_opener
 
+from facegrove._utils.parallel import slices
 from facegrove.faces.deep_files import deep_samples
 from facegrove.faces.hdr_stills import hdr_tags, tone_mapped
 from facegrove.faces.listing import (
@@ -24,7 +25,6 @@ from facegrove.faces.listing import (
 from facegrove.faces.mending import mended
 from facegrove.faces.pixels import UnreadableImageError, to_bytes, to_rgb
 from facegrove.faces.profiles import in_srgb
-from facegrove.parallel import slices
 
 __all__ = [
     "ANNOTATED_MARK",
@@ -63,6 +63,10 @@ if Image.MAX_IMAGE_PIXELS is not None:
     Image.MAX_IMAGE_PIXELS = max(Image.MAX_IMAGE_PIXELS, 2 * MAX_PIXELS)
 warnings.filterwarnings("ignore", category=Image.DecompressionBombWarning)
 warnings.filterwarnings("ignore", "Corrupt EXIF data|Truncated File Read", module="PIL")  # They name no file.
+
+
+def path_of(picture: ImageSource) -> str | None:
+    return os.fspath(picture) if isinstance(picture, str | os.PathLike) else None
 
 
 def read_image(source: ImageSource) -> np.ndarray:

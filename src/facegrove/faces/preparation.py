@@ -3,23 +3,25 @@
 import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import Literal
 
 import cv2
 import numpy as np
 
+from facegrove._utils.parallel import thread_map
 from facegrove.faces.alignment import CROP_SIZE, AlignedFace, align
 from facegrove.faces.detail import THUMBNAIL_SIZE, thumbnail
-from facegrove.faces.images import ImageSource, UnreadableImageError, read_image
+from facegrove.faces.images import ImageSource, UnreadableImageError, path_of, read_image
 from facegrove.faces.landmarks import LANDMARK_COUNT
 from facegrove.faces.locating import Box, locate_faces
-from facegrove.parallel import thread_map
 from facegrove.progress import track
 
 
-class Skipped(NamedTuple):
-    index: int  # type: ignore[assignment]
-    status: Literal["unreadable", "no_face", "several_faces"]
+@dataclass(frozen=True)
+class Skipped:
+    name: str
+    """The picture's name or path, or else its place among the sources."""
+    status: Literal["unreadable", "no_face", "several_faces", "trained_on"]
     reason: str
 
 
@@ -49,11 +51,26 @@ def prepare_faces(
     *,
     crops: bool | None = None,
     boxes: Sequence[Box | None] | None = None,
+    names: Sequence[str] | None = None,
     n_jobs: int | None = -1,
 ) -> PreparedFaces:
     """Align the one main face of each picture, or the face in its box.
 
-    `crops` says that all the pictures are ready-made crops, or all photos. None decides for each picture.
+    Parameters
+    ----------
+    sources : sequence
+        Pictures, as `read_image` takes them.
+    crops : bool, optional
+        Whether all are ready-made crops, or all photos. By default each picture is judged by itself.
+    boxes : sequence, optional
+        For each picture, its face's x, y, width and height, or None.
+    names : sequence of str, optional
+        What to call the pictures that are skipped.
+    n_jobs : int, default=-1
+
+    Returns
+    -------
+    PreparedFaces
     """
     count = len(sources)
     aligned = np.empty((count, CROP_SIZE, CROP_SIZE), np.uint8)
@@ -62,17 +79,18 @@ def prepare_faces(
     thumbnails = np.zeros((count, THUMBNAIL_SIZE, THUMBNAIL_SIZE), np.uint8)
 
     def prepare(index: int) -> AlignedFace | Skipped:
+        name = names[index] if names else path_of(sources[index]) or str(index)
         try:
             image = read_image(sources[index])
         except UnreadableImageError as error:
-            return Skipped(index, "unreadable", str(error))
+            return Skipped(name, "unreadable", str(error))
         box = boxes[index] if boxes else None
         faces, is_crop[index], on_trust[index] = locate_faces(image, crops, box, main_only=True)
         if not faces:
-            return Skipped(index, "no_face", f"no face was found{' in its box' if box else ''}")
+            return Skipped(name, "no_face", f"no face was found{' in its box' if box else ''}")
         if len(faces) > 1:
             shown = f"{'its box holds' if box else 'it shows'} {len(faces)} faces of comparable size"
-            return Skipped(index, "several_faces", f"{shown}, and the label could mean any of them")
+            return Skipped(name, "several_faces", f"{shown}, and the label could mean any of them")
         if is_crop[index] and max(image.shape[:2]) <= CROP_SIZE:
             thumbnails[index] = thumbnail(cv2.cvtColor(image, cv2.COLOR_RGB2GRAY))
         digests[index] = pixel_digest(image, box)

@@ -1,23 +1,21 @@
-"""What the forest estimators share: their parameters, growing and voting."""
+"""What the forest estimators share: their parameters, fitting and predicting."""
 
 import math
 from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
-from sklearn.base import BaseEstimator
-from sklearn.utils import Tags, check_scalar
-from sklearn.utils.validation import check_is_fitted
+from sklearn.utils import check_scalar
 
+from facegrove._base.estimator import Estimator
+from facegrove._base.targets import Targets
+from facegrove._base.validation import check_choice, check_leaves_groups_out, generator_from, rows_to_predict
 from facegrove.forest.binning import Binned
-from facegrove.forest.inputs import check_choice, check_leaves_groups_out, generator_from, rows_to_predict
-from facegrove.forest.planting import KINDS, Design, Targets, plant
+from facegrove.forest.ensemble import KINDS, GrowthSettings, grow_forest
 from facegrove.forest.table import table_of
-from facegrove.forest.voting import class_vectors, tree_outputs
-from facegrove.forest.walking import Bags
 
 
-class Forest(BaseEstimator):
+class BaseForest(Estimator):
     def __init__(
         self,
         n_estimators: int,
@@ -45,28 +43,39 @@ class Forest(BaseEstimator):
     @property
     def feature_importances_(self) -> np.ndarray:
         """Each feature's share of the mean fall in impurity; all zero if no split lowered it."""
-        check_is_fitted(self, "trees_")
-        return self.trees_.feature_importances
+        return self._fitted().feature_importances
 
     def tree_outputs(self, X: Any) -> np.ndarray:
-        """Each tree's own class shares or value, shaped (rows, trees, classes or 1)."""
-        table = table_of(rows_to_predict(self, X))
-        return tree_outputs(self.trees_, table, self.n_jobs)
+        """Give each tree's own class shares or value.
 
-    def grow(self, X: np.ndarray, targets: Targets) -> Bags:
-        """Set `trees_` from checked features and encoded targets. Returns which trees saw which rows."""
-        design = self.design(X.shape[1])
+        Parameters
+        ----------
+        X : array-like of shape (n_samples, n_features)
+
+        Returns
+        -------
+        ndarray of shape (n_samples, n_estimators, n_classes or 1)
+        """
+        return self._fitted().tree_outputs(table_of(rows_to_predict(self, X)), self.n_jobs)
+
+    def _grow(self, X: np.ndarray, targets: Targets) -> np.ndarray | None:
+        """Fit to checked features and encoded targets. Returns the out-of-bag predictions, if they are asked for."""
+        settings = self._growth_settings(X.shape[1])
         if self.oob_score:
             check_leaves_groups_out(targets)
         for name in [name for name in vars(self) if name.startswith("oob_") and name.endswith("_")]:
             delattr(self, name)
         rng = generator_from(self.random_state)
         binned = Binned(X, rng, self.n_jobs)
-        self.trees_, bags = plant(table_of(binned.bins), targets, design, rng, self.n_jobs)
-        binned.restore_thresholds(self.trees_)
-        return bags
+        predictor, bags = grow_forest(table_of(binned.bins), targets, settings, rng, self.n_jobs)
+        binned.restore_thresholds(predictor)
+        self._predictor = predictor
+        return predictor.predict(X, self.n_jobs, bags) if self.oob_score else None
 
-    def design(self, n_features: int) -> Design:
+    def _predict(self, X: Any) -> np.ndarray:
+        return self._fitted().predict(rows_to_predict(self, X), self.n_jobs)
+
+    def _growth_settings(self, n_features: int) -> GrowthSettings:
         """These parameters, checked and worked out for a table of `n_features` columns."""
         check_scalar(self.n_estimators, "n_estimators", Integral, min_val=1)
         check_scalar(self.min_samples_leaf, "min_samples_leaf", Integral, min_val=1)
@@ -79,16 +88,15 @@ class Forest(BaseEstimator):
         if self.oob_score and not bootstrap:
             raise ValueError("oob_score needs bags: leave bootstrap at 'auto', or set it to True.")
         max_features = _feature_count(self.max_features, n_features)
-        design = Design(self.n_estimators, self.kind, max_features, self.min_samples_leaf, self.max_depth, bootstrap)
-        return design._replace(min_weight_fraction_leaf=self.min_weight_fraction_leaf)
-
-    def _vote(self, X: np.ndarray, bags: Bags | None = None) -> np.ndarray:
-        return class_vectors(self.trees_, table_of(X), self.n_jobs, bags)[:, 0]
-
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = True
-        return tags
+        return GrowthSettings(
+            self.n_estimators,
+            self.kind,
+            max_features,
+            self.min_samples_leaf,
+            self.max_depth,
+            bootstrap,
+            min_weight_fraction_leaf=self.min_weight_fraction_leaf,
+        )
 
 
 def _feature_count(max_features: Any, n_features: int) -> int:

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from facegrove.forest.compiling import inlined, kernel
+from facegrove._utils.parallel import run_in_slices
+from facegrove.forest.jit import inlined, kernel
+from facegrove.forest.predictor import ForestPredictor
+from facegrove.forest.simd import count, load, prefetch
 from facegrove.forest.table import aligned_empty, read_only
-from facegrove.forest.trees import Trees
-from facegrove.forest.vectors import count, load, prefetch
-from facegrove.parallel import run_in_slices
 
 N_BINS = 256
 _GROUP = 16
@@ -119,7 +119,7 @@ class Binned:
             self.edges = find_edges(columns, rng, n_jobs)
             self.bins = to_bins(columns, self.edges, n_jobs).reshape(X.shape)
 
-    def restore_thresholds(self, trees: Trees) -> None:
+    def restore_thresholds(self, trees: ForestPredictor) -> None:
         """Put trees grown on the bins into the original units, so that predicting needs no binning."""
         if self.edges is not None:
             _restore_thresholds(trees.nodes, self.edges)

@@ -5,30 +5,46 @@ from typing import Any, Self
 import numpy as np
 from sklearn.utils.validation import validate_data
 
-from facegrove.forest.base import Forest
-from facegrove.forest.estimator import ProbabilisticClassifier
-from facegrove.forest.inputs import FEATURE_CHECKS, encode_targets, rows_to_predict
-from facegrove.storage import storable
+from facegrove._base.estimator import Classifier, saved_as
+from facegrove._base.validation import FEATURE_CHECKS, encode_targets
+from facegrove.forest.base import BaseForest
 
 
-@storable
-class ForestClassifier(ProbabilisticClassifier, Forest):
+@saved_as("ForestClassifier")
+class ForestClassifier(Classifier, BaseForest):
     """A forest of decision trees, grown on features binned to bytes.
 
     Parameters
     ----------
-    n_estimators : the number of trees.
-    kind : "random" takes the best threshold of the best of `max_features` features, "extra" the best of
-        `max_features` features at one random threshold each, "completely_random" any feature at any threshold.
-    max_features : "sqrt", "log2", a count, a share, or None for all.
-    min_samples_leaf, max_depth : limits on growth. By default trees grow until their leaves are pure.
-    min_weight_fraction_leaf : the least share of all rows' weight that a leaf holds. A pure leaf ignores weights,
-        so this makes them count for more.
-    bootstrap : whether each tree draws a bag of groups. "auto" does for "random", and wherever `oob_score` needs it.
-    oob_score : whether to set `oob_decision_function_` and `oob_score_`, from trees that never saw a row's group.
-    class_weight : "balanced", a weight for each class, or None.
-    n_jobs : threads; -1 is every core. The model does not depend on it.
-    random_state : the seed.
+    n_estimators : int, default=100
+        The number of trees.
+    kind : {"random", "extra", "completely_random"}, default="random"
+        "random" takes the best threshold of the best of `max_features` features, "extra" the best of `max_features`
+        features at one random threshold each, and "completely_random" any feature at any threshold.
+    max_features : {"sqrt", "log2"}, int, float or None, default="sqrt"
+        The features that a split tries: a count, a share, or None for all.
+    min_samples_leaf : int, default=1
+    min_weight_fraction_leaf : float, default=0.0
+        The least share of all rows' weight that a leaf holds.
+    max_depth : int, optional
+        By default, trees grow until their leaves are pure.
+    bootstrap : bool or "auto", default="auto"
+        Whether each tree draws a bag of groups. "auto" does for "random", and wherever `oob_score` needs it.
+    oob_score : bool, default=False
+        Whether to predict each training row with the trees that never saw its group.
+    class_weight : "balanced" or dict, optional
+    n_jobs : int, optional
+        Threads; -1 is every core. The model does not depend on it.
+    random_state : int or RandomState, optional
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (n_classes,)
+    feature_importances_ : ndarray of shape (n_features,)
+    oob_decision_function_ : ndarray of shape (n_samples, n_classes)
+        The out-of-bag class shares, with `oob_score`.
+    oob_score_ : float
+        Their accuracy.
     """
 
     def __init__(
@@ -61,14 +77,38 @@ class ForestClassifier(ProbabilisticClassifier, Forest):
         self.class_weight = class_weight
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> Self:
-        """Rows with the same value in `groups` enter or miss each tree's bag together."""
+        """Grow the trees.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_samples, n_features)
+            It may hold NaN. `uint8` is used as it is, and anything else is read as `float32`.
+        y : array-like of shape (n_samples,)
+        sample_weight : array-like of shape (n_samples,), optional
+        groups : array-like of shape (n_samples,), optional
+            Rows with the same value enter or miss each tree's bag together.
+
+        Returns
+        -------
+        self
+        """
         X, y = validate_data(self, X, y, **FEATURE_CHECKS)
         self.classes_, targets = encode_targets(y, sample_weight, groups, self.class_weight)
-        bags = self.grow(X, targets)
-        if self.oob_score:
-            self.oob_decision_function_ = self._vote(X, bags)
-            self.oob_score_ = float(np.mean(self.oob_decision_function_.argmax(axis=1) == targets.labels))
+        if (out_of_bag := self._grow(X, targets)) is not None:
+            self.oob_decision_function_ = out_of_bag
+            self.oob_score_ = float(np.mean(out_of_bag.argmax(axis=1) == targets.labels))
         return self
 
     def predict_proba(self, X: Any) -> np.ndarray:
-        return self._vote(rows_to_predict(self, X))
+        """Give the mean of the trees' class shares.
+
+        Parameters
+        ----------
+        X : array-like
+            Shaped as in `fit`.
+
+        Returns
+        -------
+        ndarray of shape (n_samples, n_classes)
+        """
+        return self._predict(X)

@@ -4,11 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from facegrove.forest.compiling import inlined
+from facegrove.forest.jit import inlined
 
 
 class Voters(NamedTuple):
-    """The arrays of `Trees`, as kernels take them."""
+    """The arrays of `ForestPredictor`, as kernels take them."""
 
     nodes: np.ndarray
     node_counts: np.ndarray

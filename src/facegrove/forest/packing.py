@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from facegrove.forest.compiling import kernel
-from facegrove.forest.impurity import LANES
+from facegrove._utils.parallel import run_in_slices
+from facegrove.forest.criterion import LANES
+from facegrove.forest.jit import kernel
+from facegrove.forest.simd import prefetch
 from facegrove.forest.table import CACHE_LINE, Table, aligned_empty, read_only
-from facegrove.forest.vectors import prefetch
-from facegrove.parallel import run_in_slices
 
 
 @kernel

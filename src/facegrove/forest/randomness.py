@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from facegrove.forest.compiling import inlined
+from facegrove.forest.jit import inlined
 
 
 @inlined

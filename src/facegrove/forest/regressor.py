@@ -7,23 +7,29 @@ from sklearn.base import RegressorMixin
 from sklearn.metrics import r2_score
 from sklearn.utils.validation import validate_data
 
-from facegrove.forest.base import Forest
-from facegrove.forest.inputs import FEATURE_CHECKS, encode_values, rows_to_predict
-from facegrove.storage import storable
+from facegrove._base.estimator import saved_as
+from facegrove._base.validation import FEATURE_CHECKS, encode_values
+from facegrove.forest.base import BaseForest
 
 
-@storable
-class ForestRegressor(RegressorMixin, Forest):
+@saved_as("ForestRegressor")
+class ForestRegressor(RegressorMixin, BaseForest):
     """A forest of regression trees for one target, split by squared error on features binned to bytes.
 
     The parameters are those of `ForestClassifier`, except for these.
 
     Parameters
     ----------
-    max_features : a third of the features by default. Where few features matter, None is more accurate and
-        "sqrt" much less; the time grows with the number tried.
-    oob_score : whether to set `oob_prediction_` and its R², `oob_score_`, from trees that never saw a row's group.
-        A row that every tree saw gets the median target.
+    max_features : {"sqrt", "log2"}, int, float or None, default=1/3
+        Where few features matter, None is more accurate and "sqrt" much less. The time grows with the number tried.
+
+    Attributes
+    ----------
+    feature_importances_ : ndarray of shape (n_features,)
+    oob_prediction_ : ndarray of shape (n_samples,)
+        With `oob_score`, from the trees that never saw a row's group. A row that every tree saw gets the median target.
+    oob_score_ : float
+        Its R².
     """
 
     def __init__(
@@ -54,14 +60,38 @@ class ForestRegressor(RegressorMixin, Forest):
         )
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> Self:
-        """Rows with the same value in `groups` enter or miss each tree's bag together."""
+        """Grow the trees.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_samples, n_features)
+            It may hold NaN. `uint8` is used as it is, and anything else is read as `float32`.
+        y : array-like of shape (n_samples,)
+        sample_weight : array-like of shape (n_samples,), optional
+        groups : array-like of shape (n_samples,), optional
+            Rows with the same value enter or miss each tree's bag together.
+
+        Returns
+        -------
+        self
+        """
         X, y = validate_data(self, X, y, **FEATURE_CHECKS)
         targets = encode_values(y, sample_weight, groups)
-        bags = self.grow(X, targets)
-        if self.oob_score:
-            self.oob_prediction_ = self._vote(X, bags)[:, 0]
+        if (out_of_bag := self._grow(X, targets)) is not None:
+            self.oob_prediction_ = out_of_bag[:, 0]
             self.oob_score_ = float(r2_score(targets.labels, self.oob_prediction_))
         return self
 
     def predict(self, X: Any) -> np.ndarray:
-        return self._vote(rows_to_predict(self, X))[:, 0]
+        """Give the mean of the trees' values.
+
+        Parameters
+        ----------
+        X : array-like
+            Shaped as in `fit`.
+
+        Returns
+        -------
+        ndarray of shape (n_samples,)
+        """
+        return self._predict(X)[:, 0]

@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from facegrove.forest.compiling import inlined, kernel
 from facegrove.forest.counting import Urn, Voters, average_votes, cast_vote
+from facegrove.forest.jit import inlined, kernel
+from facegrove.forest.simd import full_like, load, store, where
 from facegrove.forest.table import CACHE_LINE, Table, aligned_empty
-from facegrove.forest.vectors import full_like, load, store, where
 
 BLOCK = 64
 _LINE = CACHE_LINE // 4

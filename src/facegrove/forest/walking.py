@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from facegrove.forest.compiling import kernel, spliced
 from facegrove.forest.counting import Urn, Voters, average_votes, cast_vote
+from facegrove.forest.jit import kernel, spliced
+from facegrove.forest.simd import prefetch
 from facegrove.forest.table import Table
-from facegrove.forest.vectors import prefetch
 
 _WALKS_AT_ONCE = 1024
 _STEPS_AT_ONCE = 4

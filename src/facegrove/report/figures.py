@@ -11,8 +11,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
+from facegrove._utils.escaping import printable
 from facegrove.evaluation import Evaluation
-from facegrove.quoting import printable
 
 GREEN, AMBER, GREY, INK = "#1f7a55", "#c9781c", "#9aa5a0", "#24302b"
 WIDTH, HEIGHT = 4.8, 3.6

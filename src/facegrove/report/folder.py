@@ -6,12 +6,12 @@ from contextlib import contextmanager
 from os import PathLike
 from pathlib import Path
 
+from facegrove._utils.escaping import csv_text
+from facegrove._utils.files import OVERWRITE, check_not_inputs, check_writable, claimed, replacing
 from facegrove.datasets.prepared import input_files
 from facegrove.datasets.table import Dataset
 from facegrove.errors import FacegroveError
 from facegrove.evaluation import Evaluation
-from facegrove.files import OVERWRITE, check_not_inputs, check_writable, claimed, replacing
-from facegrove.quoting import csv_text
 
 PAGE, RESULTS, PREDICTIONS, FIGURE_FOLDER = "report.html", "results.json", "predictions.csv", "figures"
 

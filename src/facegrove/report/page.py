@@ -8,8 +8,8 @@ import numpy as np
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from PIL import Image
 
+from facegrove._utils.escaping import data_url
 from facegrove.evaluation import Evaluation
-from facegrove.quoting import data_url
 from facegrove.report import tables
 
 MISTAKES_SHOWN = 12

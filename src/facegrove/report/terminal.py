@@ -8,7 +8,7 @@ from rich.table import Column
 from rich.table import Table as RichTable
 from rich.text import Text
 
-from facegrove.quoting import printable
+from facegrove._utils.escaping import printable
 from facegrove.report import tables
 from facegrove.report.tables import Summary, Table, interval, layer_count, percent
 

@@ -9,11 +9,11 @@ from fastapi.responses import JSONResponse
 from PIL import Image
 from pydantic import BaseModel, Field
 
+from facegrove._utils.escaping import data_url
 from facegrove.explanation import tint
 from facegrove.faces.images import UnreadableImageError, read_image
-from facegrove.predictions import Prediction
-from facegrove.quoting import data_url
-from facegrove.recognizer import Recognizer
+from facegrove.recognition.predictions import Prediction
+from facegrove.recognition.recognizer import Recognizer
 from facegrove.web.uploads import Upload
 
 _PREVIEW_SIDE = 1400

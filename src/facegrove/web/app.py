@@ -9,7 +9,7 @@ from fastapi.telemetry import TelemetryConfig
 from skimage.data import astronaut
 
 from facegrove.errors import FacegroveError
-from facegrove.recognizer import Recognizer
+from facegrove.recognition.recognizer import Recognizer
 from facegrove.web.answers import Options, answer
 from facegrove.web.guard import guard
 from facegrove.web.uploads import read_upload

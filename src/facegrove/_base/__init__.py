@@ -1,0 +1,1 @@
+"""What all the estimators share: targets, folds and the checks of their input."""

@@ -1,0 +1,24 @@
+"""An estimator as plain values, which a model file or a predictor can hold without importing scikit-learn."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from facegrove._utils.model_file import stored_as
+
+
+@stored_as("settings", "estimator", "parameters")
+@dataclass(frozen=True, eq=False)
+class Settings:
+    """An unfitted estimator. Those among its parameters are `Settings` too."""
+
+    estimator: str
+    parameters: dict[str, Any]
+
+
+@stored_as("fitted", "settings", "predictor", "attributes")
+@dataclass(frozen=True, eq=False)
+class Fitted:
+    settings: Settings
+    predictor: Any
+    attributes: dict[str, Any]
+    """scikit-learn's own, such as `classes_`."""

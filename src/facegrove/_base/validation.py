@@ -1,0 +1,104 @@
+"""Checking and encoding what users pass to `fit` and `predict`, for every estimator here."""
+
+from numbers import Real
+from typing import Any
+
+import numpy as np
+from sklearn.utils import check_array, check_consistent_length, check_random_state, check_scalar, column_or_1d
+from sklearn.utils.class_weight import compute_sample_weight
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import validate_data
+
+from facegrove._base.targets import Targets
+
+# Bytes are their own bins; everything else is read as float32.
+FEATURE_CHECKS: dict[str, Any] = {"dtype": [np.float32, np.uint8], "order": "C", "ensure_all_finite": "allow-nan"}
+
+
+def encode_targets(
+    y: np.ndarray, sample_weight: Any = None, groups: Any = None, class_weight: Any = None
+) -> tuple[np.ndarray, Targets]:
+    """The sorted classes, and each row's label, weight and group. Without `groups`, each row is its own."""
+    check_classification_targets(y)
+    classes = np.unique(y)
+    labels = np.searchsorted(classes, y)  # Several times quicker than `return_inverse`, which sorts all the rows.
+    return classes, Targets(labels, len(classes), _weights(y, sample_weight, class_weight), _group_ids(y, groups))
+
+
+def encode_values(y: np.ndarray, sample_weight: Any = None, groups: Any = None) -> Targets:
+    """As `encode_targets`, for a regression: the labels are the values themselves, and there are no classes."""
+    values = check_array(y, ensure_2d=False, dtype=np.float64, input_name="y")
+    return Targets(values, 0, _weights(y, sample_weight, None), _group_ids(y, groups))
+
+
+def rows_to_predict(estimator: Any, X: Any) -> np.ndarray:
+    """`X` as a fitted estimator's trees read it. Infinities pass: they lie beyond every threshold."""
+    # scikit-learn's checks take longer than predicting a row does, and a plain array of the right shape needs none.
+    is_plain = type(X) is np.ndarray and X.dtype.kind in "biuf" and X.size and X.ndim == 2
+    if is_plain and X.shape[1] == vars(estimator).get("n_features_in_") and not hasattr(estimator, "feature_names_in_"):
+        return np.ascontiguousarray(X, np.uint8 if X.dtype == np.uint8 else np.float32)
+    return validate_data(estimator, X, reset=False, **FEATURE_CHECKS | {"ensure_all_finite": False})
+
+
+def finite_rows(estimator: Any, X: Any) -> np.ndarray:
+    """As `rows_to_predict`, but refusing the infinities that would turn a linear learner's output into NaN."""
+    X = rows_to_predict(estimator, X)
+    if X.dtype != np.uint8 and np.isinf(X).any():
+        raise ValueError("X contains infinity or a value too large for float32.")
+    return X
+
+
+def items_to_scan(estimator: Any, X: Any, shape: tuple[int, ...]) -> np.ndarray:
+    """Images or sequences, each of the shape that the estimator was fitted on."""
+    is_plain = type(X) is np.ndarray and X.dtype == np.uint8 and X.size and X.ndim > 2
+    if not (is_plain and X.shape[1:] == shape):
+        X = validate_data(estimator, X, reset=False, allow_nd=True, **FEATURE_CHECKS)
+    if X.shape[1:] != shape:
+        raise ValueError(f"The scanner was fitted on images or sequences of {shape}, not {X.shape[1:]}.")
+    return X
+
+
+def has_validation_set(X_val: Any, y_val: Any) -> bool:
+    if (X_val is None) != (y_val is None):
+        raise ValueError("A validation set needs both X_val and y_val.")
+    check_consistent_length(*([] if y_val is None else [X_val, y_val]))
+    return y_val is not None
+
+
+def check_validation_fraction(fraction: float | None) -> None:
+    if fraction is not None:
+        check_scalar(fraction, "validation_fraction", Real, min_val=0, max_val=1, include_boundaries="neither")
+
+
+def _weights(y: np.ndarray, sample_weight: Any, class_weight: Any) -> np.ndarray:
+    weights = np.ones(len(y))
+    if sample_weight is not None:
+        weights = check_array(
+            sample_weight, ensure_2d=False, dtype=np.float64, ensure_non_negative=True, input_name="sample_weight"
+        )
+        if weights.shape != y.shape:
+            raise ValueError(f"sample_weight must hold one number for each of {len(y)} rows, not {weights.shape}.")
+    if class_weight is not None:
+        weights = weights * compute_sample_weight(class_weight, y)
+    if not (weights.min() >= 0 and 0 < weights.sum() < np.inf):
+        raise ValueError("Every weight must be finite and not negative, and they cannot all be zero.")
+    return weights
+
+
+def _group_ids(y: np.ndarray, groups: Any) -> np.ndarray:
+    check_consistent_length(y, groups)
+    return np.arange(len(y)) if groups is None else np.unique(column_or_1d(groups), return_inverse=True)[1]
+
+
+def check_leaves_groups_out(targets: Targets) -> None:
+    if targets.groups.max() == 0:
+        raise ValueError("Held-out predictions need at least two groups, but there is only one group or one sample.")
+
+
+def check_choice(name: str, value: Any, choices: Any) -> None:
+    if value not in list(choices):
+        raise ValueError(f"{name} must be one of {', '.join(map(repr, choices))}, not {value!r}.")
+
+
+def generator_from(random_state: Any) -> np.random.Generator:
+    return np.random.default_rng(check_random_state(random_state).randint(2**31))

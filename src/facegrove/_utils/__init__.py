@@ -1,0 +1,1 @@
+"""Plumbing: threads, Dask, files, escaping, fonts and the model file."""

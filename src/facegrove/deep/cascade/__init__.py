@@ -1,0 +1,1 @@
+"""Layers of learners, each reading the outputs of the layer before."""

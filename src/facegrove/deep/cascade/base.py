@@ -1,0 +1,256 @@
+"""What the classifying and the regressing cascade share: growing layers, and choosing how many."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import chain, cycle, islice, repeat
+from numbers import Integral, Real
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+from sklearn.utils import check_scalar, column_or_1d, get_tags
+from sklearn.utils.validation import validate_data
+
+from facegrove._base.estimator import Estimator, restored
+from facegrove._base.folds import assign_folds, validation_rows
+from facegrove._base.targets import Targets
+from facegrove._base.validation import (
+    FEATURE_CHECKS,
+    check_choice,
+    check_leaves_groups_out,
+    check_validation_fraction,
+    finite_rows,
+    generator_from,
+    has_validation_set,
+)
+from facegrove._utils.parallel import single_threaded_blas
+from facegrove.deep.cascade.importances import trace_importances
+from facegrove.deep.cascade.layer import LayerData, fit_layer
+from facegrove.deep.cascade.learners import as_layer_member, fit_learner, seeded
+from facegrove.deep.cascade.predictor import CascadePredictor, Layer, Outputs
+
+
+class _Rows(NamedTuple):
+    X: np.ndarray
+    y: np.ndarray
+    weights: np.ndarray | None
+
+
+class _Grown(NamedTuple):
+    layer: Layer
+    outputs: Outputs
+    """On the training rows. They can be large, so they are kept only for a `predictor`."""
+    score: float
+
+
+class BaseCascade(Estimator):
+    """`CascadeForestClassifier` describes the parameters."""
+
+    learners: Sequence[Any]
+    n_estimators: int
+    cv: int
+    out_of_bag: bool
+    passes_on: str
+    keep_input: bool
+    turns: Sequence[Sequence[int]] | None
+    predictor: Any
+    max_layers: int
+    validation_fraction: float | None
+    tol: float
+    patience: int
+    n_jobs: int | None
+    random_state: Any
+
+    @single_threaded_blas
+    def fit(
+        self,
+        X: Any,
+        y: Any,
+        sample_weight: Any = None,
+        groups: Any = None,
+        *,
+        X_val: Any = None,
+        y_val: Any = None,
+        votes_for: Any = None,
+    ) -> Self:
+        """Grow layers while their score rises, and keep them up to the best.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_samples, n_features)
+        y : array-like of shape (n_samples,)
+        sample_weight : array-like of shape (n_samples,), optional
+        groups : array-like of shape (n_samples,), optional
+            Rows with the same value stay together in every fold and bag.
+        X_val, y_val : array-like, optional
+            Rows to score the layers on, in place of `validation_fraction`.
+        votes_for : array-like of shape (n_features,), optional
+            Where columns are held-out class vectors, as a scanner's are, each one's class as its place in `classes_`.
+            -1 marks any other column.
+
+        Returns
+        -------
+        self
+        """
+        X, y = validate_data(self, X, y, **FEATURE_CHECKS)
+        self._check_parameters()
+        targets, cascade = self._encode(y, sample_weight, groups)
+        check_leaves_groups_out(targets)
+        votes_for = _checked_votes(votes_for, X.shape[1], targets.n_classes)
+        rng = generator_from(self.random_state)
+        given = _Rows(finite_rows(self, X_val), column_or_1d(y_val), None) if has_validation_set(X_val, y_val) else None
+
+        def layers(rows: np.ndarray | None, validation: _Rows | None) -> Iterator[_Grown]:
+            data = (X, y, targets) if rows is None else (X[rows], y[rows], targets.take(rows))
+            return self._endless_layers(cascade, *data, votes_for, validation, rng)
+
+        if given or self.validation_fraction is None:
+            grown, scores = self._until_no_gain(layers(None, given))
+        elif (held := validation_rows(targets, self.validation_fraction)).any():
+            grown, scores = self._until_no_gain(layers(~held, _Rows(X[held], y[held], targets.weights[held])))
+            grown = list(islice(layers(None, None), len(grown)))
+        else:  # The groups are too few to hold any out.
+            grown = [next(layers(None, None))]
+            scores = [grown[0].score]
+
+        kept = [each.layer for each in grown]
+        if self.predictor is not None:
+            kept.append(self._final_layer(cascade, X, targets, votes_for, grown[-1].outputs, rng))
+        kept[-1] = kept[-1].without_unused_learners()
+        self._predictor = replace(cascade, layers=kept, layer_scores=np.array(scores))
+        return self
+
+    @property
+    def layer_scores_(self) -> np.ndarray:
+        return self._fitted().layer_scores
+
+    @property
+    def n_layers_(self) -> int:
+        return len(self._fitted().layers)
+
+    @property
+    def layers_(self) -> list[Layer]:
+        return layers_of_estimators(self._fitted())
+
+    @property
+    def feature_importances_(self) -> np.ndarray:
+        """Each original feature's share, counting what it gives through earlier layers."""
+        return trace_importances(self._fitted())
+
+    def _until_no_gain(self, layers: Iterator[_Grown]) -> tuple[list[_Grown], list[float]]:
+        """The layers up to the best, and the scores of all that were tried."""
+        grown: list[_Grown] = []
+        best = 0
+        while len(grown) < min(self.max_layers, best + self.patience + 1):
+            grown.append(next(layers))
+            if grown[-1].score > grown[best].score + self.tol:
+                best = len(grown) - 1
+        return grown[: best + 1], [each.score for each in grown]
+
+    def _endless_layers(
+        self,
+        cascade: CascadePredictor,
+        X: np.ndarray,
+        y: np.ndarray,
+        targets: Targets,
+        votes_for: np.ndarray,
+        validation: _Rows | None,
+        rng: np.random.Generator,
+    ) -> Iterator[_Grown]:
+        """Each is scored on `validation` or, without one, on the training rows' held-out outputs."""
+        learners = [self._learner(learner) for learner in self.learners]
+        folds, by_tree = assign_folds(targets, self.cv, rng), self.passes_on == "trees"
+        outputs: Outputs = []
+        val_outputs: Outputs = []
+        for columns in self._columns_in_turn(X.shape[1]):
+            inputs = cascade.layer_inputs(X, columns, outputs)
+            data = LayerData(inputs, _joined_votes(votes_for, columns, outputs), targets, folds, by_tree)
+            copies, outputs = fit_layer(learners, data, self.out_of_bag, rng, self.n_jobs)
+            layer = self._calibrated(Layer(copies, targets.n_classes, columns, by_tree), outputs, targets)
+            if validation:
+                val_outputs = layer.outputs(cascade.layer_inputs(validation.X, columns, val_outputs), self.n_jobs)
+                score = self._score(layer.combined(val_outputs), validation.y, validation.weights)
+            else:
+                score = self._score(self._held_out(layer, outputs, data), y, targets.weights)
+            yield _Grown(layer, [] if self.predictor is None else outputs, score)
+
+    def _final_layer(
+        self,
+        cascade: CascadePredictor,
+        X: np.ndarray,
+        targets: Targets,
+        votes_for: np.ndarray,
+        outputs: Outputs,
+        rng: np.random.Generator,
+    ) -> Layer:
+        """It is never scored on folds, where a linear one could read its rows' labels from the others' outputs."""
+        learner, columns = seeded(self._learner(self.predictor), rng), None if self.keep_input else np.empty(0, int)
+        inputs = cascade.layer_inputs(X, columns, outputs)
+        fit_learner(learner, inputs, _joined_votes(votes_for, columns, outputs), targets, slice(None))
+        return Layer([[as_layer_member(learner)]], targets.n_classes, columns)
+
+    def _check_parameters(self) -> None:
+        check_scalar(self.cv, "cv", Integral, min_val=2)
+        check_scalar(self.max_layers, "max_layers", Integral, min_val=1)
+        check_scalar(self.patience, "patience", Integral, min_val=1)
+        check_scalar(self.tol, "tol", Real, min_val=0)
+        check_validation_fraction(self.validation_fraction)
+        check_choice("passes_on", self.passes_on, ("learners", "trees"))
+        if not isinstance(self.learners, list | tuple) or not self.learners:
+            raise ValueError(f"learners must list at least one learner, not {self.learners!r}.")
+        for learner in (*self.learners, *([] if self.predictor is None else [self.predictor])):
+            self._learner(learner)
+
+    def _learner(self, choice: Any) -> Any:
+        named, kind = self._named_learners(), get_tags(self).estimator_type
+        learner = named.get(choice) if isinstance(choice, str) else choice
+        if not hasattr(learner, "__sklearn_tags__") or get_tags(learner).estimator_type != kind:
+            raise ValueError(f"A learner must be {', '.join(map(repr, named))} or a {kind}, not {choice!r}.")
+        return learner
+
+    def _columns_in_turn(self, n_features: int) -> Iterator[np.ndarray | None]:
+        turns = [] if self.turns is None else [np.array(columns) for columns in self.turns]
+        for columns in turns:
+            is_numbers = columns.ndim == 1 and columns.size and columns.dtype.kind in "iu"
+            if not (is_numbers and 0 <= columns.min() <= columns.max() < n_features):
+                raise ValueError(f"Each of turns must list column numbers from 0 to {n_features - 1}.")
+        order = cycle(turns) if turns else repeat(None)
+        return order if self.keep_input else chain([next(order)], repeat(np.empty(0, int)))
+
+    def _calibrated(self, layer: Layer, outputs: Outputs, targets: Targets) -> Layer:
+        return layer
+
+    def _held_out(self, layer: Layer, outputs: Outputs, data: LayerData) -> np.ndarray:
+        """The layer's predictions for its training rows."""
+        return layer.combined(outputs)
+
+    def _named_learners(self) -> dict[str, Any]:
+        raise NotImplementedError
+
+    def _encode(self, y: np.ndarray, sample_weight: Any, groups: Any) -> tuple[Targets, CascadePredictor]:
+        """The targets, and a cascade that has no layers yet."""
+        raise NotImplementedError
+
+    def _score(self, predictions: np.ndarray, y: np.ndarray, weights: np.ndarray | None) -> float:
+        raise NotImplementedError
+
+
+def layers_of_estimators(cascade: CascadePredictor) -> list[Layer]:
+    """The layers with an estimator in place of each learner's record, for users to look into."""
+    return [replace(layer, learners=restored(layer.learners)) for layer in cascade.layers]
+
+
+def _checked_votes(votes_for: Any, n_features: int, n_classes: int) -> np.ndarray:
+    votes_for = np.full(n_features, -1) if votes_for is None else np.asarray(votes_for)
+    if (
+        votes_for.shape != (n_features,)
+        or votes_for.dtype == bool
+        or not np.isin(votes_for, range(-1, n_classes)).all()
+    ):
+        raise ValueError(f"votes_for must hold a number from -1 to {n_classes - 1} for each column.")
+    return votes_for
+
+
+def _joined_votes(votes_for: np.ndarray, columns: np.ndarray | None, outputs: Outputs) -> np.ndarray:
+    """`votes_for`, for a layer's inputs."""
+    passed_on = [np.tile(np.arange(parts.shape[2]), parts.shape[1]) for parts in outputs]
+    return np.concatenate([votes_for if columns is None else votes_for[columns], *passed_on])

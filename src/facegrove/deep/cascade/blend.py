@@ -1,0 +1,40 @@
+"""Weighting and calibrating a layer's learners, from their held-out class vectors."""
+
+import numpy as np
+from scipy.linalg import block_diag
+from scipy.optimize import minimize
+
+from facegrove._base.targets import Targets
+from facegrove.deep.cascade.predictor import Blend, log_probabilities
+from facegrove.deep.linear.log_loss import log_loss
+
+# Gaussian priors, which matter only on small sets: that the powers are alike, moderate, and the biases small.
+_EVENNESS, _MODERATION, _NEUTRALITY = 2.0, 0.1, 1.0
+
+
+def blend_held_out(vectors: np.ndarray, targets: Targets, folds: np.ndarray) -> np.ndarray:
+    """Each fold's probabilities under a blend fitted to the others, so that a score of them is not flattered."""
+    probabilities = np.empty_like(vectors[:, 0])
+    for fold in np.unique(folds):
+        probabilities[folds == fold] = fit_blend(vectors, targets, folds != fold)(vectors[folds == fold])
+    return probabilities
+
+
+def fit_blend(vectors: np.ndarray, targets: Targets, rows: np.ndarray | slice = slice(None)) -> Blend:
+    """Minimise the log loss of (rows, learners, classes) vectors. A learner that adds nothing gets a power of 0."""
+    n_learners, weights = vectors.shape[1], (targets.weights / targets.weights.mean())[rows]
+    truth = np.eye(targets.n_classes)[:, targets.labels[rows]]
+    logs = log_probabilities(vectors[rows]).transpose(1, 2, 0).reshape(n_learners, -1)
+    prior = block_diag(
+        _EVENNESS * (n_learners * np.eye(n_learners) - 1) + _MODERATION, _NEUTRALITY * np.eye(targets.n_classes)
+    )
+
+    def loss(parameters: np.ndarray) -> tuple[float, np.ndarray]:
+        powers, biases, pull = parameters[:n_learners], parameters[n_learners:, None], prior @ parameters
+        misfit, errors = log_loss((powers @ logs).reshape(truth.shape) + biases, truth, weights)
+        return misfit + pull @ parameters / 2, np.concatenate([logs @ errors.ravel(), errors.sum(axis=1)]) + pull
+
+    start = np.r_[np.full(n_learners, 1 / n_learners), np.zeros(targets.n_classes)]
+    bounds = [(0, None)] * n_learners + [(None, None)] * targets.n_classes
+    best = minimize(loss, start, jac=True, method="L-BFGS-B", bounds=bounds).x
+    return Blend(best[:n_learners], best[n_learners:])

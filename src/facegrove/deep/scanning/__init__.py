@@ -1,0 +1,1 @@
+"""Learners that turn each window of an image or sequence into a class vector."""

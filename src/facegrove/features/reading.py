@@ -1,0 +1,31 @@
+"""Reading many faces with a recipe's feature sources."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from facegrove._utils.parallel import single_threaded_blas, slices, thread_map
+from facegrove.faces.alignment import AlignedFace
+from facegrove.progress import track
+
+FeatureSource = Callable[[AlignedFace], np.ndarray]
+"""A frozen dataclass that turns a face into an image of bytes."""
+Features = dict[FeatureSource, np.ndarray]
+"""Each source's images, one for each face."""
+
+
+@single_threaded_blas
+def read_features(
+    sources: Sequence[FeatureSource], crops: np.ndarray, landmarks: np.ndarray, n_jobs: int | None
+) -> Features:
+    def read(rows: slice) -> list[np.ndarray]:
+        faces = list(map(AlignedFace, crops[rows], landmarks[rows]))
+        return [np.stack(list(map(source, faces))) for source in sources]
+
+    batches = slices(len(crops), 16)
+    parts = zip(*track(thread_map(read, batches, n_jobs), "Reading faces", len(batches)), strict=True)
+    return dict(zip(sources, map(np.vstack, parts), strict=True))
+
+
+def take(features: Features, rows: np.ndarray) -> Features:
+    return {source: images[rows] for source, images in features.items()}

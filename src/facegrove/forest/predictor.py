@@ -1,0 +1,164 @@
+"""Grown trees as flat arrays, and their compact form on disk."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from facegrove._utils.model_file import stored_as
+from facegrove.forest.counting import Voters
+from facegrove.forest.jit import kernel
+from facegrove.forest.table import Table, read_only, table_of
+from facegrove.forest.traversal import traverse
+from facegrove.forest.walking import Bags
+
+NODE = np.dtype([("feature", np.uint32), ("threshold", np.float32), ("jump", np.int32)], align=True)
+
+
+@stored_as(
+    "forest", "node_counts", "is_leaf", "features", "thresholds", "leaves",
+    "leaf_values", "n_features", "importances", "offset", "scale"
+)  # fmt: skip
+@dataclass(frozen=True, eq=False)
+class ForestPredictor:
+    """Each tree's nodes lie breadth first.
+
+    A branch sends a sample `jump` nodes ahead, or one further if its value is above the threshold. A leaf has an
+    infinite threshold, and `-jump` is its class or, from `n_classes` up, its row among that tree's `mixes`.
+    Regression trees have a `scale`, and keep every leaf as a mix of one number: its value less `offset`, over `scale`.
+    """
+
+    nodes: np.ndarray
+    node_counts: np.ndarray
+    mixes: np.ndarray
+    """The class shares of the leaves that hold more than one class."""
+    mix_counts: np.ndarray
+    n_features: int
+    importances: np.ndarray
+    """Each feature's mean fall in impurity as a share of the largest, in half precision."""
+    offset: float = 0.0
+    scale: float | None = None
+
+    @property
+    def feature_importances(self) -> np.ndarray:
+        """Shares that sum to 1, unless all are zero."""
+        falls = self.importances.astype(np.float64)
+        return falls / (falls.sum() or 1)
+
+    @property
+    def n_classes(self) -> int:
+        return self.mixes.shape[1]
+
+    def __len__(self) -> int:
+        return len(self.node_counts)
+
+    def predict(self, X: np.ndarray, n_jobs: int | None = 1, bags: Bags | None = None) -> np.ndarray:
+        """The class shares of each row, or its value, shaped (rows, classes or 1)."""
+        return self.class_vectors(table_of(X), n_jobs, bags)[:, 0]
+
+    def class_vectors(self, table: Table, n_jobs: int | None, bags: Bags | None = None) -> np.ndarray:
+        """As `predict`, for each row's patches: shaped (rows, patches, classes or 1).
+
+        With `bags`, only trees that never saw a row's group vote on it. If every tree saw it, its shares are equal,
+        or its value is the median target.
+        """
+        return self._traverse(table, n_jobs, bags, 1, 0.0 if self.scale else 1 / self.n_classes)
+
+    def tree_outputs(self, table: Table, n_jobs: int | None, bags: Bags | None = None) -> np.ndarray:
+        """Each tree's own class shares or value, shaped (rows, trees, classes or 1); with patches, trees vary fastest.
+
+        With `bags`, the output of a tree that saw the row's group is NaN.
+        """
+        return self._traverse(table, n_jobs, bags, len(self), np.nan)
+
+    def _traverse(
+        self, table: Table, n_jobs: int | None, bags: Bags | None, n_outputs: int, without_trees: float
+    ) -> np.ndarray:
+        if len(table.columns) != self.n_features:
+            raise ValueError(f"The trees read {self.n_features} features, but {len(table.columns)} were given.")
+        nodes, counts, mixes, mix_counts = map(read_only, (self.nodes, self.node_counts, self.mixes, self.mix_counts))
+        trees = Voters(nodes, counts, mixes, mix_counts, is_regression=bool(self.scale))
+        means = traverse(trees, table, n_jobs, bags, n_outputs, without_trees)
+        return self.offset + self.scale * means if self.scale else means
+
+    def to_stored(self) -> tuple[object, ...]:
+        """Jumps and mix numbers follow from the order of the nodes, so they are left out."""
+        is_leaf = self.nodes["jump"] <= 0
+        branches = self.nodes[~is_leaf]
+        with np.errstate(invalid="ignore"):
+            as_bytes = branches["threshold"].astype(np.uint8)
+        on_bytes = np.array_equal(as_bytes + 0.5, branches["threshold"])
+        leaves = np.minimum(-self.nodes["jump"][is_leaf], self.n_classes)
+        return (
+            self.node_counts,
+            np.packbits(is_leaf),
+            branches["feature"].astype(np.min_scalar_type(self.n_features - 1)),
+            as_bytes if on_bytes else branches["threshold"],
+            leaves.astype(np.min_scalar_type(self.n_classes)),
+            self.mixes if self.scale else self.mixes.astype(np.float16),
+            self.n_features,
+            self.importances,
+            self.offset,
+            self.scale,
+        )
+
+    @classmethod
+    def from_stored(cls, **state: Any) -> "ForestPredictor":
+        """The kernels check no bounds, so this refuses any state that could lead them outside an array."""
+        node_counts, mixes = state["node_counts"].astype(np.int64), state["leaf_values"].astype(np.float32)
+        features, leaves = state["features"].astype(np.uint32), state["leaves"].astype(np.uint32)
+        thresholds = state["thresholds"].astype(np.float32)
+        thresholds += 0.5 * (state["thresholds"].dtype == np.uint8)
+        n_nodes, n_classes, n_features = len(features) + len(leaves), mixes.shape[1], int(state["n_features"])
+        is_leaf = np.unpackbits(state["is_leaf"], count=n_nodes).view(bool)
+        nodes, mix_counts = np.empty(n_nodes, NODE), np.empty(len(node_counts), np.int64)
+        if not (
+            0 < node_counts.min() <= node_counts.max() <= node_counts.sum() == n_nodes
+            and node_counts.ndim == features.ndim == leaves.ndim == 1
+            and np.count_nonzero(is_leaf) == len(leaves)
+            and thresholds.shape == features.shape
+            and features.max(initial=0) < n_features
+            and leaves.max() <= n_classes
+            and _link(node_counts, is_leaf, features, thresholds, leaves, n_classes, nodes, mix_counts)
+            and mixes.shape == (mix_counts.sum(), n_classes)
+        ):
+            raise ValueError("a tree points outside its nodes, features or leaves")
+        return cls(
+            nodes, node_counts, mixes, mix_counts, n_features, state["importances"], state["offset"], state["scale"]
+        )
+
+
+@kernel
+def _link(
+    node_counts: np.ndarray,
+    is_leaf: np.ndarray,
+    features: np.ndarray,
+    thresholds: np.ndarray,
+    leaves: np.ndarray,
+    n_classes: int,
+    nodes: np.ndarray,
+    mix_counts: np.ndarray,
+) -> bool:
+    """Fill in the nodes. Returns whether every tree is whole, with each node the child of an earlier one."""
+    branch, leaf = 0, 0
+    for tree in range(len(node_counts)):
+        n_reached, n_mixes = 1, 0
+        for index in range(node_counts[tree]):
+            node = nodes[branch + leaf]
+            if index == n_reached:
+                return False
+            if is_leaf[branch + leaf]:
+                is_mix = leaves[leaf] == n_classes
+                node["feature"], node["threshold"], node["jump"] = 0, np.inf, -(leaves[leaf] + is_mix * n_mixes)
+                leaf, n_mixes = leaf + 1, n_mixes + is_mix
+            else:
+                node["feature"], node["threshold"], node["jump"] = (
+                    features[branch],
+                    thresholds[branch],
+                    n_reached - index,
+                )
+                branch, n_reached = branch + 1, n_reached + 2
+        if n_reached != node_counts[tree]:
+            return False
+        mix_counts[tree] = n_mixes
+    return True

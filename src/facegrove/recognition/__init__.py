@@ -1,0 +1,1 @@
+"""The Recognizer, and the stages that take pictures and videos to results."""

@@ -1,0 +1,64 @@
+"""From pictures and videos to aligned faces, each with the result that waits for its label."""
+
+import os
+from collections.abc import Generator, Mapping, Sequence
+from contextlib import closing
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from facegrove._utils.parallel import ahead
+from facegrove.faces.alignment import AlignedFace, align, crop_square
+from facegrove.faces.finding import Face
+from facegrove.faces.following import follow
+from facegrove.faces.images import UnreadableImageError
+from facegrove.faces.squares import Square
+from facegrove.faces.video import Frame, Gap, read_frames
+from facegrove.recognition.predictions import Prediction
+
+BATCH_SIZE = 64
+"""The most pictures or frames that are classified at once."""
+_FRAMES_AHEAD = 3
+
+
+class Sighting(NamedTuple):
+    """What one picture or frame shows: a result for each face, or a single one that says why there is none."""
+
+    results: list[Prediction]
+    faces: Sequence[AlignedFace] = ()
+    squares: Sequence[Square] = ()
+
+
+def watch(path: str | os.PathLike[str], every: float, n_jobs: int | None) -> Generator[Sighting]:
+    """Each frame depends on the last, so the stages overlap instead: decoding, tracking, and the caller's own work."""
+
+    name = os.fspath(path)
+
+    def read() -> Generator[Frame | Gap]:
+        try:
+            yield from read_frames(path, every)
+        except UnreadableImageError as error:
+            yield Gap(None, str(error))
+
+    def sightings() -> Generator[Sighting]:
+        with closing(ahead(read(), _FRAMES_AHEAD, n_jobs)) as frames:
+            for seen in follow(frames):
+                if isinstance(seen, Gap):
+                    yield Sighting([Prediction(name, "unreadable", reason=seen.reason, time=seen.time)])
+                else:
+                    frame, tracks = seen
+                    blank = Prediction(name, "no_face", frame=frame.number, time=frame.time)
+                    yield sighting_of(blank, frame.image, tracks)
+
+    return ahead(sightings(), BATCH_SIZE, n_jobs)
+
+
+def sighting_of(blank: Prediction, image: np.ndarray, tracks: Mapping[Face, int | None]) -> Sighting:
+    results = [
+        replace(blank, status="ok", face=number, box=face.box, track=track)
+        for number, (face, track) in enumerate(tracks.items())
+    ]
+    return Sighting(
+        results or [blank], [align(image, face) for face in tracks], [crop_square(face.landmarks) for face in tracks]
+    )

@@ -1,0 +1,86 @@
+"""Giving the faces in pictures and videos their labels, a batch at a time."""
+
+import math
+import os
+from collections.abc import Generator, Iterable, Iterator
+from dataclasses import dataclass, replace
+from itertools import islice
+
+import numpy as np
+
+from facegrove._utils.parallel import thread_map
+from facegrove.errors import FacegroveError
+from facegrove.explanation import explain
+from facegrove.faces.alignment import AlignedFace
+from facegrove.faces.images import ImageSource
+from facegrove.model import FaceModel
+from facegrove.recognition.extraction import BATCH_SIZE, Sighting, watch
+from facegrove.recognition.predictions import UNCERTAIN, Prediction
+from facegrove.recognition.smoothing import Smoother
+from facegrove.recognition.stills import look
+
+
+@dataclass(frozen=True)
+class Request:
+    """The options of `Recognizer.predict_files`, checked."""
+
+    crops: bool | None = None
+    every: float = 0
+    smooth: float = 0
+    min_confidence: float = 0
+    explain: bool = False
+
+    def __post_init__(self) -> None:
+        if not 0 <= self.min_confidence <= 1:
+            raise FacegroveError(f"The minimum confidence must be from 0 to 1, not {self.min_confidence}.")
+        for name, seconds in ("every", self.every), ("smooth", self.smooth):
+            if not 0 <= seconds < math.inf:
+                raise FacegroveError(f"'{name}' must be a number of seconds, 0 or more, not {seconds}.")
+
+
+def label_pictures(
+    model: FaceModel, pictures: Iterable[ImageSource], request: Request, n_jobs: int | None
+) -> Generator[list[Prediction]]:
+    sightings = thread_map(lambda picture: look(picture, request.crops), pictures, n_jobs)
+    return _label(model, sightings, replace(request, smooth=0), n_jobs)
+
+
+def label_video(
+    model: FaceModel, path: str | os.PathLike[str], request: Request, n_jobs: int | None
+) -> Generator[list[Prediction]]:
+    return _label(model, watch(path, request.every, n_jobs), replace(request, explain=False), n_jobs)
+
+
+def _label(
+    model: FaceModel, sightings: Iterable[Sighting], request: Request, n_jobs: int | None
+) -> Generator[list[Prediction]]:
+    classes, smoother = model.classes, Smoother(request.smooth) if request.smooth else None
+    for batch in _growing_batches(sightings):
+        vectors = iter(_probabilities(model, [face for sighting in batch for face in sighting.faces], n_jobs))
+        for results, faces, squares in batch:
+            for index, face in enumerate(faces):
+                vector = smoother.smoothed(results[index], next(vectors)) if smoother else next(vectors)
+                likeliest = classes[np.argmax(vector)]
+                results[index] = replace(
+                    results[index],
+                    label=likeliest if max(vector) >= request.min_confidence else UNCERTAIN,
+                    probabilities=dict(zip(classes, vector, strict=True)),
+                    support=explain(model, face, likeliest, n_jobs) if request.explain else None,
+                    square=squares[index] if request.explain else None,
+                )
+            yield results
+
+
+def _probabilities(model: FaceModel, faces: list[AlignedFace], n_jobs: int | None) -> list[list[float]]:
+    if not faces:
+        return []
+    crops, landmarks = map(np.stack, zip(*faces, strict=True))
+    return model.predict_proba(crops, landmarks, n_jobs).tolist()
+
+
+def _growing_batches(sightings: Iterable[Sighting]) -> Iterator[list[Sighting]]:
+    """Large batches cost least for each face, and small ones at the start give the first results at once."""
+    remaining, size = iter(sightings), 1
+    while batch := list(islice(remaining, size)):
+        yield batch
+        size = min(4 * size, BATCH_SIZE)

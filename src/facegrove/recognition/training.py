@@ -1,0 +1,55 @@
+"""From a data set to a model."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from importlib.metadata import version
+
+import numpy as np
+
+from facegrove.datasets.digests import picture_digests
+from facegrove.datasets.duplicates import duplicate_groups
+from facegrove.datasets.groups import fold_groups
+from facegrove.datasets.prepared import prepare_dataset
+from facegrove.datasets.splits import within_splits
+from facegrove.datasets.table import Dataset, check_dataset
+from facegrove.datasets.text import log
+from facegrove.errors import FacegroveError
+from facegrove.faces.preparation import Skipped
+from facegrove.features.orientations import Asymmetry
+from facegrove.model import FaceModel
+from facegrove.recipes import Recipe
+
+
+def train_model(
+    dataset: Dataset,
+    recipe: Recipe,
+    crops: bool | None,
+    splits: str | Sequence[str],
+    balance: float,
+    seed: int,
+    n_jobs: int | None,
+) -> tuple[FaceModel, tuple[Skipped, ...]]:
+    """Also returns the images that could not be used."""
+    if not 0 <= balance <= 1:
+        raise FacegroveError(f"The balance must be from 0 to 1, not {balance}.")
+    faces = prepare_dataset(within_splits(check_dataset(dataset), splits), crops=crops, n_jobs=n_jobs)
+    classes = faces.dataset.classes
+    if len(classes) < 2:
+        raise FacegroveError(f"Training needs faces of two classes or more, but found: {', '.join(classes) or 'none'}.")
+    groups = fold_groups(faces, duplicate_groups(faces, n_jobs))
+    if len(np.unique(groups)) < 2:
+        log.warning("All the images show one person or scene: the model may suit no other.")
+        groups = np.arange(len(groups))
+    features = recipe.features(faces.crops, faces.landmarks, n_jobs)
+    model = recipe.train(features, faces.labels, classes, groups, seed, n_jobs)
+    if any(isinstance(source, Asymmetry) for source in model.sources):
+        log.info("Some classes differ by side, so the model tells left from right.")
+    training = {
+        "facegrove": version("facegrove"),
+        "seed": seed,
+        "balance": balance,
+        "n": len(faces.labels),
+        "subjects": None if faces.subjects is None else len(np.unique(faces.subjects)),
+        "counts": dict(zip(classes, np.bincount(faces.labels).tolist(), strict=True)),
+    }
+    return replace(model, balance=balance, training=training, digests=picture_digests(faces)), faces.skipped

@@ -136,7 +136,7 @@ def test_a_video_ten_times_as_long_takes_no_more_memory(model_file, tmp_path, mo
     for module in (labelling, sightings):
         monkeypatch.setattr(module, "BATCH_SIZE", 4)  # So that a short video fills a batch.
     model, peaks = Recognizer.load(model_file, n_jobs=1), []
-    for count in (2, 12, 120):  # The first only loads what is needed.
+    for count in (2, 35, 350):  # The first only loads what is needed.
         path = write_video(tmp_path / f"{count}.mp4", [scene((40, 20))] * count)
         gc.collect()
         tracemalloc.start()
@@ -157,7 +157,7 @@ def test_a_video_is_read_only_a_little_ahead_and_no_further_once_closed(model, t
     frames = model.predict_video(write_video(tmp_path / "a.mp4", [scene((40, 20))] * 40))
     assert next(frames)[0].frame == 0
     frames.close()
-    assert len(read) < 10
+    assert len(read) < 25  # Frames wait for the next search.
 
 
 @pytest.mark.parametrize("call", [Recognizer().fit, evaluate])

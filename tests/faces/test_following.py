@@ -4,7 +4,7 @@ import pytest
 from scenes import head, scene, stranger, write_joined_video, write_video
 from skimage import data
 
-from facegrove.faces import following
+from facegrove.faces import following, tracking
 from facegrove.faces.following import follow
 from facegrove.faces.video import Frame, read_frames
 
@@ -93,3 +93,12 @@ def test_real_people_before_one_backdrop_are_told_apart_and_their_smiles_are_not
     )
     tracks = [tracks_of([neutral[person], happy[person], neutral[person + 1]]) for person in range(10)]
     assert tracks.count([[0], [0], [1]]) >= 9
+
+
+def test_a_calm_scene_is_searched_less_and_still_shows_a_brief_visitor(monkeypatch):
+    searches, find_faces = [], tracking.find_faces
+    monkeypatch.setattr(tracking, "find_faces", lambda *args, **kw: searches.append(1) or find_faces(*args, **kw))
+    assert tracks_of([ONE] * 31) == [[0]] * 31
+    assert len(searches) == 3
+    both = scene((40, 20), (190, 20), heads=[head(), stranger()])
+    assert tracks_of([ONE] * 7 + [both] * 2 + [ONE] * 7) == [[0]] * 7 + [[0, 1]] * 2 + [[0]] * 7

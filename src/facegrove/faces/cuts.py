@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from av import VideoFrame
 
 _CELLS = 16
-_BLACK = 20
+_BLACK, _NOISE = 20, 2
 _LEAST_CHANGE = 8.0  # In grey levels.
 _SUDDENNESS = 3.0  # A moving camera also changes the whole picture, but does so in frame after frame.
 
@@ -26,7 +26,7 @@ class CutDetector:
         """Whether most of the picture is suddenly another, by more than a change of exposure explains."""
         side = 4 * _CELLS
         small = self._reformatter.reformat(frame, side, side, "gray", "ITU709", interpolation="POINT", threads=1)
-        cells = cv2.resize(small.to_ndarray(), (_CELLS, _CELLS), interpolation=cv2.INTER_AREA).ravel().astype(float)
+        cells = cv2.resize(small.to_ndarray(), (_CELLS, _CELLS), interpolation=cv2.INTER_AREA).ravel()
         last, self._last = self._last, ((frame.width, frame.height), cells)
         if last is None or last[0] != self._last[0]:  # A turned camera may still show the same people.
             return False
@@ -38,14 +38,12 @@ class CutDetector:
 def _change(before: np.ndarray, after: np.ndarray) -> float:
     """How far the middling cell is from where a change of exposure would put it. Black borders do not count."""
     shown = np.maximum(before, after) > _BLACK
-    if not shown.any():
+    if not shown.any() or 2 * np.count_nonzero(cv2.absdiff(before, after) > _NOISE) <= np.count_nonzero(shown):
         return 0.0
-    before, after = before[shown], after[shown]
-    if (plain := _middle(after - before)) <= 2:
-        return plain
+    before, after = before[shown].astype(int), after[shown].astype(int)
     # Any exposure keeps the cells in their order of brightness. It may flatten one side, so both are tried.
     residues = [np.sort(new) - new[np.lexsort((new, old))] for old, new in ((before, after), (after, before))]
-    return min(plain, max(map(_middle, residues)))
+    return min(_middle(after - before), max(map(_middle, residues)))
 
 
 def _middle(differences: np.ndarray) -> float:

@@ -11,10 +11,11 @@ from facegrove.faces.finding import Face, find_faces, is_taken, largest_first, r
 from facegrove.faces.likeness import Looks
 from facegrove.faces.person import Person
 from facegrove.faces.squares import Square
+from facegrove.faces.surroundings import Surroundings
 
 MEMORY_SECONDS = 2.0
 """How long a face may be out of sight and keep its number."""
-_SECONDS_BETWEEN_SEARCHES = 0.5
+_SECONDS_BETWEEN_SEARCHES, _SECONDS_BETWEEN_SEARCHES_OF_A_CALM_SCENE = 0.5, 1.5
 _MOTION_SECONDS = 0.4  # Speed and looks are averaged over this long, which outlasts the start of an occlusion.
 _MAX_SPEED = 3.0  # Face sides a second, beyond one side at once.
 _LOOKS_WEIGHT = 4.0
@@ -89,7 +90,8 @@ class Tracker:
         self._tracks: list[_Track] = []
         self._visible: list[_Track] = []
         self._numbers = count()
-        self._size = (0, 0)
+        self._size, self._is_unclear = (0, 0), False
+        self._searched: Surroundings | None = None
         self.last_search = -math.inf
         """The time of the last frame that was searched for new faces."""
 
@@ -102,6 +104,7 @@ class Tracker:
         faces = self._find(image, time, search)
         looks = [Looks(image, face) for face in faces]
         matches = self._match(faces, looks, time)
+        self._is_unclear = len(matches) < len(self._tracks) or any(its_looks.doubt for its_looks in looks)
         self._visible = []
         for index, (face, its_looks) in enumerate(zip(faces, looks, strict=True)):
             if track := matches.get(index):
@@ -120,15 +123,26 @@ class Tracker:
         """Refit the known faces where that will do. A search also finds new ones, and checks which way up each is."""
         recent = (track for track in self._visible if time - track.last_seen <= _SECONDS_BETWEEN_SEARCHES)
         expected = [track.expected(time) for track in recent]
-        if expected and not search and abs(time - self.last_search) < _SECONDS_BETWEEN_SEARCHES:
+        if expected and not search and not self._is_search_due(image, time):
             faces: list[Face] = []
             for guess in expected:
                 if (face := refit_face(image, guess)) and not is_taken(face.square, faces):
                     faces.append(face)
             if len(faces) == len(expected):
                 return largest_first(faces)
-        self.last_search = time
+        self.last_search, self._searched = time, Surroundings(image)
         return find_faces(image, expected=[guess.square for guess in expected])
+
+    def _is_search_due(self, image: np.ndarray, time: float) -> bool:
+        """A face cannot come without changing the picture. An unclear one may have turned over, or hide another."""
+        if (elapsed := time - self.last_search) < _SECONDS_BETWEEN_SEARCHES:
+            return False
+        return (
+            elapsed >= _SECONDS_BETWEEN_SEARCHES_OF_A_CALM_SCENE
+            or self._is_unclear
+            or self._searched is None
+            or self._searched.differ_in(image, [track.face.square for track in self._visible])
+        )
 
     def _match(self, faces: list[Face], looks: list[Looks], time: float) -> dict[int, _Track]:
         """Matched afresh in every frame, since a fit that starts on one face can end on another that passes it."""

@@ -63,7 +63,19 @@ def tint(support: np.ndarray) -> np.ndarray:
 
 
 def overlay(image: np.ndarray, support: np.ndarray, square: Square) -> np.ndarray:
-    """A copy of the RGB picture with the map drawn on `square`, the part of it that the face's crop shows."""
+    """Draw an explanation on a copy of its picture.
+
+    Parameters
+    ----------
+    image : ndarray of shape (height, width, 3)
+        Upright RGB bytes.
+    support, square
+        Those of a `Prediction` that was made with `explain=True`.
+
+    Returns
+    -------
+    ndarray of shape (height, width, 3)
+    """
     corners = square.to_picture(np.array([[0, 0], [1, 0], [0, 1], [1, 1]]))
     first, last = np.clip([corners.min(axis=0), corners.max(axis=0) + 1], 0, image.shape[1::-1]).astype(int)
     drawn = image.copy()

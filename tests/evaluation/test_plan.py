@@ -106,7 +106,7 @@ def test_a_class_with_too_few_subjects_is_named(caplog):
         (made_up_set(), {"protocol": "loso", "folds": 3}, "applies to the subject protocol"),
         (made_up_set(), {"folds": 1}, "At least 2 folds"),
         (made_up_set(), {"repeats": 0}, "At least 1 repeat"),
-        (anonymous(made_up_set()), {"protocol": "loso"}, "--subject-pattern"),
+        (anonymous(made_up_set()), {"protocol": "loso"}, "subject_pattern"),
         (made_up_set(1), {}, "fewer than two subjects"),
         (with_copy(made_up_set(classes=("sad",)), 0, label="pain"), {}, "no image of pain"),
         (made_up_set(2), {"protocol": "paper"}, "too few for an 80/20 split"),

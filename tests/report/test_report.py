@@ -83,7 +83,7 @@ def test_overwriting_replaces_only_the_report(folder, tmp_path):
     (tmp_path / "notes.txt").write_text("mine")
     dataset = made_up_set(subject=lambda *_: None, label=lambda subject, index: "abc"[(index + (subject == 0)) % 3])
     result = evaluate(dataset, recipe=SMALL, folds=2, baselines="none", crops=True)
-    with pytest.raises(FacegroveError, match="--overwrite"):
+    with pytest.raises(FacegroveError, match="overwrite=True"):
         write_report(result, tmp_path)
     page = write_report(result, tmp_path, overwrite=True, faces=False).read_text(encoding="utf-8")
     assert "not by subject" in page

@@ -9,9 +9,8 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
+from facegrove._utils.options import option
 from facegrove.errors import FacegroveError
-
-OVERWRITE = "--overwrite (in Python, overwrite=True)"
 
 
 def check_writable(path: Path) -> None:
@@ -28,7 +27,9 @@ def check_new_files(paths: Iterable[Path], overwrite: bool) -> None:
     for path in paths:
         check_writable(path)
         if os.path.lexists(path) and not overwrite:
-            raise FacegroveError(f"{path} exists already. Choose another place, or give {OVERWRITE} to replace it.")
+            raise FacegroveError(
+                f"{path} exists already. Choose another place, or give {option('overwrite', True)} to replace it."
+            )
 
 
 def check_not_inputs(outputs: Iterable[Path], inputs: Iterable[Path]) -> None:

@@ -40,7 +40,18 @@ def class_colour(label: str, classes: Sequence[str]) -> str:
 
 
 def annotated(image: np.ndarray, results: Sequence[Prediction]) -> Image.Image:
-    """A copy of an upright RGB picture with its results, and their explanations if they have any."""
+    """Draw results on a copy of their picture, with their explanations if they have any.
+
+    Parameters
+    ----------
+    image : ndarray of shape (height, width, 3)
+        Upright RGB bytes, as from `read_image`.
+    results : sequence of Prediction
+
+    Returns
+    -------
+    PIL.Image.Image
+    """
     for result in results:
         if result.support is not None and result.square is not None:
             image = overlay(image, result.support, result.square)

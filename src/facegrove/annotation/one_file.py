@@ -23,9 +23,26 @@ def annotate(
     explain: bool = False,
     overwrite: bool = False,
 ) -> list[list[Prediction]]:
-    """Write a picture's or video's annotated copy in `folder`. Return each frame's results; a picture has one frame.
+    """Label a picture or video, and write its annotated copy.
 
-    `explain` applies to a picture, `every` and `smooth` to a video.
+    Parameters
+    ----------
+    recognizer : Recognizer
+    path : str or path
+    folder : str or path
+        Where the copy goes.
+    every, smooth : float, default=0
+        For a video, as in `Recognizer.predict_video`.
+    min_confidence : float, default=0
+    explain : bool, default=False
+        For a picture, whether to tint the regions that support each label.
+    overwrite : bool, default=False
+        Whether to replace an earlier copy.
+
+    Returns
+    -------
+    list of lists of Prediction
+        Each frame's results. A picture has one frame.
     """
     source = Path(path)
     targets = plan_places({source: Path(source.name)}, Path(folder), overwrite)[source]

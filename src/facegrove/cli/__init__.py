@@ -9,6 +9,7 @@ import sys
 
 import typer
 
+from facegrove._utils.options import naming_shell_options
 from facegrove.cli.console import MessageHandler, err, prepare_output, print_error
 from facegrove.cli.demo import demo
 from facegrove.cli.evaluate import evaluate
@@ -42,7 +43,7 @@ def main(arguments: list[str] | None = None) -> None:
     logger.setLevel(logging.INFO)
     logger.addHandler(handler)
     try:
-        with showing_progress(err):
+        with showing_progress(err), naming_shell_options():
             app(arguments, prog_name="facegrove")
     except Exception as error:
         if _is_lack_of_memory(error):

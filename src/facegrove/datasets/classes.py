@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
+from facegrove._utils.options import option
 from facegrove.datasets.text import Choice, choices, folded, log, some, spelling_key, tidy
 from facegrove.errors import FacegroveError
 
@@ -63,7 +64,7 @@ def chosen_classes(asked: Choice, present: Sequence[str]) -> set[str]:
     by_spelling = {class_key(name): name for name in present}
     names = choices(asked)
     if not names:
-        raise FacegroveError("--classes is empty: give all, six, or class names with commas between them.")
+        raise FacegroveError(f"{option('classes')} is empty: give all, six, or class names with commas between them.")
     chosen: set[str] = set()
     for name in names:
         if (spelling := class_key(name)) in by_spelling:
@@ -75,5 +76,7 @@ def chosen_classes(asked: Choice, present: Sequence[str]) -> set[str]:
             if lacking := [name for name in SIX_CLASSES if name not in found]:
                 log.warning("Of the six basic classes, the set has no image of %s.", ", ".join(lacking))
         else:
-            raise FacegroveError(f"--classes asks for {name!r}, but the set's classes are {some(present, 20)}.")
+            raise FacegroveError(
+                f"{option('classes')} asks for {name!r}, but the set's classes are {some(present, 20)}."
+            )
     return chosen

@@ -4,6 +4,7 @@ from collections import Counter
 from itertools import permutations
 from pathlib import Path
 
+from facegrove._utils.options import option
 from facegrove.datasets.classes import CLASS_NUMBERS, canonical_class, is_standard_class
 from facegrove.datasets.table import Dataset
 from facegrove.datasets.tabular.cells import as_number
@@ -56,7 +57,7 @@ def check_classes(dataset: Dataset, path: Path) -> None:
     raise FacegroveError(
         f"The labels of {path} look like {kind}, not classes: {len(dataset.classes)} values for {len(dataset)} images, "
         f"such as {some([repr(label[:20]) for label in labels], 3)}. Give each image one of a few classes. "
-        "If these are the classes, name them with --classes."
+        f"If these are the classes, name them with {option('classes')}."
     )
 
 

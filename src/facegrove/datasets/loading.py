@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from facegrove._utils.options import option
 from facegrove.datasets.classes import chosen_classes, class_key
 from facegrove.datasets.detection.layouts import read_layout
 from facegrove.datasets.labels import check_classes, class_names
@@ -17,11 +18,6 @@ from facegrove.datasets.table import Dataset
 from facegrove.datasets.text import Choice, choices, counted, log, some, spelling_key
 from facegrove.datasets.views import ANGLE, INTENSITY, with_views
 from facegrove.errors import FacegroveError
-
-_REMEDIES = {
-    "subject": "Name the others' subjects with --subject-pattern or in a manifest's subject column.",
-    "split": "Give every image a split, or none.",
-}
 
 
 def load_dataset(
@@ -38,12 +34,31 @@ def load_dataset(
 ) -> Dataset:
     """List the labelled images at `path`, a folder or a table. No image file is opened.
 
-    `classes` is "all", "six" or class names. `subject_pattern` is a regular expression whose first group, or whole
-    match, is the subject in a file name. `subject_column` names a table's column of subjects. `subject_folders` says
-    which folders are people: "inner" (happy/ann), "outer" (ann/happy) or "none". `images` is the folder that a table's
-    paths start from. `neutral` adds a first frame of each CK+ subject. `intensities` picks from BU-3DFE ("peak", "all",
-    1 to 4) and `angles` from KDEF ("frontal", "all", FL, HL, S, HR, FR). Several values are a sequence, or a string
-    with commas. Whatever is left out is logged to the logger "facegrove".
+    Whatever is left out is logged to the logger "facegrove". Several values are a sequence, or a string with commas.
+
+    Parameters
+    ----------
+    path : str or path
+    classes : str or sequence of str, default="all"
+        "all", "six" or class names.
+    subject_pattern : str, optional
+        A regular expression whose first group, or whole match, is the subject in a file name.
+    subject_column : str, optional
+        The heading of a table's column of subjects.
+    subject_folders : {"inner", "outer", "none"}, optional
+        Which folders are people: "inner" for happy/ann, and "outer" for ann/happy.
+    images : str or path, optional
+        The folder that a table's paths start from.
+    neutral : bool, default=False
+        For CK+, whether to add a first frame of each subject as neutral.
+    intensities : str or sequence, optional
+        For BU-3DFE: "peak", "all", or some of 1 to 4.
+    angles : str or sequence of str, optional
+        For KDEF: "frontal", "all", or some of FL, HL, S, HR and FR.
+
+    Returns
+    -------
+    Dataset
     """
     path, asked = _absolute(path), choices(classes)
     named = frozenset(map(class_key, asked)) - {"all", "six"}
@@ -68,8 +83,9 @@ def load_dataset(
         dataset = _spelled_alike(dataset, "group")
     if subject_column is not None and not any(sample.subject for sample in dataset.samples):
         raise FacegroveError(f"The column {subject_column!r} of {path} names nobody.")
-    for column in _REMEDIES:
-        _check_all_or_none(dataset, column, path)
+    remedy = f"Name the others' subjects with {option('subject_pattern')} or in a manifest's subject column."
+    _check_all_or_none(dataset, "subject", path, remedy)
+    _check_all_or_none(dataset, "split", path, "Give every image a split, or none.")
     return dataset
 
 
@@ -79,14 +95,14 @@ def _absolute(path: str | os.PathLike[str]) -> Path:
 
 def _check_options(options: Options, layout: str, path: Path) -> None:
     listed = (manifest.LAYOUT, affectnet.LAYOUT)
-    for option, given, layouts, in_words in [
-        ("--neutral", options.neutral, [ckplus.LAYOUT], "CK+'s official tree"),
-        ("--subject-column", options.subject_column is not None, [*listed, fer2013.LAYOUT], "a manifest"),
-        ("--subject-folders", options.subject_folders, folders.LAYOUTS, "class folders"),
-        ("--images", options.images, [*listed, ferplus.LAYOUT], "a table that lists files"),
+    for keyword, given, layouts, in_words in [
+        ("neutral", options.neutral, [ckplus.LAYOUT], "CK+'s official tree"),
+        ("subject_column", options.subject_column is not None, [*listed, fer2013.LAYOUT], "a manifest"),
+        ("subject_folders", options.subject_folders, folders.LAYOUTS, "class folders"),
+        ("images", options.images, [*listed, ferplus.LAYOUT], "a table that lists files"),
     ]:
         if given and layout not in layouts:
-            raise FacegroveError(f"{option} applies only to {in_words}, and {path} is read as {layout}.")
+            raise FacegroveError(f"{option(keyword)} applies only to {in_words}, and {path} is read as {layout}.")
 
 
 def _recognised(dataset: Dataset) -> Dataset:
@@ -123,11 +139,11 @@ def _with_classes(dataset: Dataset, chosen: set[str]) -> Dataset:
     return kept
 
 
-def _check_all_or_none(dataset: Dataset, column: str, path: Path) -> None:
+def _check_all_or_none(dataset: Dataset, column: str, path: Path, remedy: str) -> None:
     """Guessing the missing ones could put a person, or a test image, on both sides of a split."""
     lacking = [sample for sample in dataset.samples if getattr(sample, column) is None]
     if 0 < len(lacking) < len(dataset):
         places = [f"line {sample.line} ({sample.name})" if sample.line else sample.name for sample in lacking]
         raise FacegroveError(
-            f"{path}: no {column} for {len(lacking)} of {len(dataset)} images: {some(places)}. {_REMEDIES[column]}"
+            f"{path}: no {column} for {len(lacking)} of {len(dataset)} images: {some(places)}. {remedy}"
         )

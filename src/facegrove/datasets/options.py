@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from facegrove._utils.options import option
 from facegrove.errors import FacegroveError
 
 SUBJECT_FOLDERS = ("inner", "outer", "none")
@@ -21,13 +22,15 @@ class Options:
     def __post_init__(self) -> None:
         if self.subject_folders not in (None, *SUBJECT_FOLDERS):
             raise FacegroveError(
-                "--subject-folders takes inner (happy/ann/1.jpg), outer (ann/happy/1.jpg) or none, "
+                f"{option('subject_folders')} takes inner (happy/ann/1.jpg), outer (ann/happy/1.jpg) or none, "
                 f"not {self.subject_folders!r}."
             )
         if self.images is not None and not self.images.is_dir():
-            raise FacegroveError(f"--images needs a folder, and {self.images} is none.")
+            raise FacegroveError(f"{option('images')} needs a folder, and {self.images} is none.")
 
     @property
     def for_tables(self) -> str | None:
         """An option that was given and needs a table."""
-        return "--subject-column" if self.subject_column is not None else "--images" if self.images else None
+        return (
+            option("subject_column") if self.subject_column is not None else option("images") if self.images else None
+        )

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
+from facegrove._utils.options import option
 from facegrove.datasets.table import Dataset, check_dataset
 from facegrove.datasets.text import counted, log, some
 from facegrove.faces.preparation import PreparedFaces, Skipped, prepare_faces
@@ -89,6 +90,6 @@ def _report_skipped(skipped: tuple[Skipped, ...], listed: int, mostly_crops: boo
         reasons = ", ".join(f"{counts[status]} {words}" for status, words in _SKIPPED_AS.items() if counts[status])
         log.warning("Using %d of %d images: %s.", listed - len(skipped), listed, reasons)
     if counts["no_face"] and mostly_crops:
-        log.warning("If all the pictures are face crops, --crops uses every one.")
+        log.warning("If all the pictures are face crops, %s uses every one.", option("crops", True))
     if counts["several_faces"]:
         log.warning("To say which face is meant, give a manifest the columns x, y, width and height.")

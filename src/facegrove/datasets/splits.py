@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection
 from functools import lru_cache
 
+from facegrove._utils.options import option
 from facegrove.datasets.table import Dataset
 from facegrove.datasets.text import Choice, choices, folded, log, words
 from facegrove.errors import FacegroveError
@@ -46,7 +47,10 @@ def within_splits(dataset: Dataset, splits: Choice) -> Dataset:
         raise FacegroveError(f"The splits are called {', '.join(SPLITS)}, not {splits!r}.")
     chosen = [sample for sample in dataset.samples if (sample.split or "train") in wanted]
     if not chosen:
-        raise FacegroveError(f"The set has no images in the split {splits!r}. Choose others with --splits.")
+        raise FacegroveError(f"The set has no images in the split {splits!r}. Choose others with {option('splits')}.")
     if len(chosen) < len(dataset):
-        log.info("Training on %d of %d images: the rest are in other splits (see --splits).", len(chosen), len(dataset))
+        log.info(
+            "Training on %d of %d images: the rest are in other splits (see %s).",
+            *(len(chosen), len(dataset), option("splits")),
+        )
     return dataset.with_samples(chosen)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
+from facegrove._utils.options import option
 from facegrove.datasets.folders.folder_names import (
     is_clip,
     is_expression,
@@ -57,13 +58,13 @@ def _from_pattern(pattern: str, samples: Sequence[Sample], known: list[str | Non
     try:
         compiled = re.compile(pattern)
     except (re.error, ValueError, OverflowError, RecursionError) as error:
-        raise FacegroveError(f"--subject-pattern '{pattern}' is not a regular expression: {error}.") from error
+        raise FacegroveError(f"{option('subject_pattern', pattern)} is not a regular expression: {error}.") from error
     found = [_match(compiled, sample) for sample in samples]
     subjects = [matched or subject for matched, subject in zip(found, known, strict=True)]
     unmatched = subjects if any(found) else found
     if missed := [sample.name for sample, subject in zip(samples, unmatched, strict=True) if not subject]:
         raise FacegroveError(
-            f"--subject-pattern '{pattern}' finds no subject in {len(missed)} of {len(samples)} file names: "
+            f"{option('subject_pattern', pattern)} finds no subject in {len(missed)} of {len(samples)} file names: "
             f"{some(missed)}."
         )
     return subjects
@@ -79,8 +80,8 @@ def _suggest_pattern(samples: Sequence[Sample]) -> None:
         people = sorted({spelling_key(name): name for name in set(names)}.values())
         if len(people) > 1 and recur_across_classes(zip(names, (sample.label for sample in samples), strict=True)):
             log.warning(
-                "File names repeat %d names across classes (%s). If these are people, give --subject-pattern '%s'.",
-                *(len(people), some(people, 3), pattern.pattern),
+                "File names repeat %d names across classes (%s). If these are people, give %s.",
+                *(len(people), some(people, 3), option("subject_pattern", pattern.pattern)),
             )
             return
 

@@ -3,6 +3,7 @@
 import logging
 from dataclasses import dataclass
 
+from facegrove._utils.options import option
 from facegrove.datasets.names import standard_name
 from facegrove.datasets.readers import coded
 from facegrove.datasets.table import Dataset
@@ -12,7 +13,7 @@ from facegrove.errors import FacegroveError
 
 @dataclass(frozen=True)
 class View:
-    option: str
+    keyword: str
     known_as: str
     field: str
     """The field of a standard name that tells the views apart."""
@@ -21,8 +22,8 @@ class View:
     default_code: str
 
 
-INTENSITY = View("--intensities", "BU-3DFE", "intensity", ("1", "2", "3", "4"), "peak", "4")
-ANGLE = View("--angles", "KDEF", "angle", ("FL", "HL", "S", "HR", "FR"), "frontal", "S")
+INTENSITY = View("intensities", "BU-3DFE", "intensity", ("1", "2", "3", "4"), "peak", "4")
+ANGLE = View("angles", "KDEF", "angle", ("FL", "HL", "S", "HR", "FR"), "frontal", "S")
 
 
 def with_views(dataset: Dataset, view: View, asked: Choice | None) -> Dataset:
@@ -35,12 +36,12 @@ def with_views(dataset: Dataset, view: View, asked: Choice | None) -> Dataset:
     names = [standard_name(sample.file_name) for sample in dataset.samples]
     if all(name.known_as != view.known_as for name in names):
         raise FacegroveError(
-            f"{view.option} applies only to {view.known_as}, and no file here is named like its files."
+            f"{option(view.keyword)} applies only to {view.known_as}, and no file here is named like its files."
         )
     # BU-3DFE's neutral faces have the intensity 0, and stay.
     unwanted = [getattr(name, view.field) in set(view.codes) - wanted for name in names]
     pairs = list(zip(dataset.samples, unwanted, strict=True))
-    why = f"of another {view.field} than {', '.join(sorted(wanted))} (see {view.option})"
+    why = f"of another {view.field} than {', '.join(sorted(wanted))} (see {option(view.keyword)})"
     report_left_out([sample.name for sample, out in pairs if out], why, level=logging.INFO)
     return dataset.with_samples(sample for sample, out in pairs if not out)
 
@@ -50,6 +51,6 @@ def _codes(view: View, asked: Choice) -> set[str]:
     words = [word.upper().lstrip("0") for word in choices(asked)]
     if not words or any(word not in meanings for word in words):
         raise FacegroveError(
-            f"{view.option} takes {view.default}, all, or some of {','.join(view.codes)}, not {asked!r}."
+            f"{option(view.keyword)} takes {view.default}, all, or some of {','.join(view.codes)}, not {asked!r}."
         )
     return {code for word in words for code in meanings[word]}

@@ -8,6 +8,7 @@ from sklearn.model_selection import train_test_split
 
 from facegrove._base.folds import assign_folds
 from facegrove._base.validation import encode_targets
+from facegrove._utils.options import option
 from facegrove.datasets.table import Dataset, Sample
 from facegrove.errors import FacegroveError
 
@@ -38,7 +39,8 @@ def choose_protocol(dataset: Dataset, protocol: str | None, folds: int | None) -
         raise FacegroveError(f"A number of folds applies to the subject protocol, not to {protocol}.")
     if protocol == "loso" and not all(sample.subject for sample in samples):
         raise FacegroveError(
-            "Leave-one-subject-out needs subject ids. Give --subject-pattern, or a manifest with a subject column."
+            f"Leave-one-subject-out needs subject ids. Give {option('subject_pattern')}, "
+            "or a manifest with a subject column."
         )
     if protocol == "given" and not _has_split(samples):
         raise FacegroveError("The given protocol needs a set that is split into train and test, and this one is not.")
@@ -62,7 +64,7 @@ def _default_protocol(samples: Sequence[Sample]) -> tuple[str, list[str]]:
         if crossing := (train & test) - {None}:
             return "subject", [
                 f"The set's own split is not used: it has {column}s on both sides ({len(crossing)}). "
-                "--protocol given uses it all the same."
+                f"{option('protocol', 'given')} uses it all the same."
             ]
     return "given", []
 
@@ -97,7 +99,7 @@ def _paper_split(classes: Sequence[str], labels: np.ndarray, seed: int) -> tuple
     if single := [name for name, count in zip(classes, counts, strict=True) if count == 1]:
         raise FacegroveError(
             f"An 80/20 split needs two images of each class, and there is only one of {', '.join(single)}. "
-            "Leave it out with --classes."
+            f"Leave it out with {option('classes')}."
         )
     if np.ceil(PAPER_TEST_SHARE * len(labels)) < np.count_nonzero(counts):
         raise FacegroveError(f"{len(labels)} images are too few for an 80/20 split that tests every class.")

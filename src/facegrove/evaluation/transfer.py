@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from facegrove._utils.options import option
 from facegrove.datasets.digests import is_known, picture_digests
 from facegrove.datasets.duplicates import duplicate_groups
 from facegrove.datasets.groups import fold_groups
@@ -46,7 +47,7 @@ def _not_trained_on(faces: PreparedDataset, digests: np.ndarray | None) -> tuple
     if len(rest.dataset.classes) < 2:
         raise FacegroveError(
             f"The model was trained on {known.sum()} of these {len(known)} pictures, which leaves too few to score. "
-            "Score it on other pictures, or leave out --model to cross-validate."
+            f"Score it on other pictures, or leave out {option('model')} to cross-validate."
         )
     notes = [f"Left out {counted(known.sum(), 'picture')} that the model was trained on."] if known.any() else []
     if lost := [name for name in faces.dataset.classes if name not in rest.dataset.classes]:

@@ -14,6 +14,8 @@ UNCERTAIN = "uncertain"
 
 @dataclass(frozen=True)
 class Prediction:
+    """One face's label, or the reason why a picture or frame has none."""
+
     path: str | None
     """None for a picture that was given in memory."""
     status: Literal["ok", "no_face", "unreadable"]
@@ -41,7 +43,19 @@ class Prediction:
         return max(self.probabilities.values(), default=None)
 
     def row(self, classes: Sequence[str], video: bool = False) -> dict[str, Any]:
-        """Flat, with the same columns whatever the status. `video` gives a video's columns to a row with no frame."""
+        """Give the result as a row of `predict --format csv`.
+
+        Parameters
+        ----------
+        classes : sequence of str
+            The model's, so that the columns are the same whatever the status.
+        video : bool, default=False
+            Whether a row with no frame has a video's columns too.
+
+        Returns
+        -------
+        dict
+        """
         moment = {"frame": self.frame, "time": self.time, "track": self.track}
         return {
             "path": self.path,

@@ -7,7 +7,8 @@ from os import PathLike
 from pathlib import Path
 
 from facegrove._utils.escaping import csv_text
-from facegrove._utils.files import OVERWRITE, check_not_inputs, check_writable, claimed, replacing
+from facegrove._utils.files import check_not_inputs, check_writable, claimed, replacing
+from facegrove._utils.options import option
 from facegrove.datasets.prepared import input_files
 from facegrove.datasets.table import Dataset
 from facegrove.errors import FacegroveError
@@ -24,7 +25,7 @@ def reserved_for_report(folder: Path, overwrite: bool = False) -> Iterator[None]
     with claimed(folder):
         if not overwrite and any(folder.glob("[!.]*")):
             raise FacegroveError(
-                f"{folder} is not empty. Choose another folder, or give {OVERWRITE} to replace its report."
+                f"{folder} is not empty. Choose another, or give {option('overwrite', True)} to replace its report."
             )
         yield
 
@@ -41,9 +42,23 @@ def write_report(
     faces: bool = True,
     overwrite: bool = False,
 ) -> Path:
-    """Write the page, figures, scores and predictions, and return the page's path.
+    """Write the page, figures, scores and predictions.
 
-    `command` is shown as the way to reproduce the result. `faces=False` keeps pictures of people off the page.
+    Parameters
+    ----------
+    result : Evaluation
+    folder : str or path
+    command : str, optional
+        Shown as the way to reproduce the result.
+    faces : bool, default=True
+        Whether the page shows pictures of the most confident mistakes.
+    overwrite : bool, default=False
+        Whether to write into a folder that is not empty, replacing an earlier report.
+
+    Returns
+    -------
+    Path
+        The page.
     """
     # Imported here, so that printing a result does not load matplotlib.
     from facegrove.report.figures import draw_figures

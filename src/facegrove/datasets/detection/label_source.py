@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from facegrove._utils.options import option
 from facegrove.datasets.classes import class_key, is_standard_class
 from facegrove.datasets.detection.contents import Contents
 from facegrove.datasets.detection.standard_sets import several_sets
@@ -46,7 +47,7 @@ def labelling_table(contents: Contents, options: Options) -> Path | None:
     raise FacegroveError(
         f"The images of {folder} are listed in {some([*rivals])}, so its folders ({some(tops)}) may only store them. "
         "Give the path of a table with the columns path and label. If the folders are the classes, "
-        "name them with --classes."
+        f"name them with {option('classes')}."
     )
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
 
+from facegrove._utils.options import option
 from facegrove.datasets.classes import canonical_class, class_key, is_standard_class
 from facegrove.datasets.folders.folder_names import is_expression, is_no_class, mostly
 from facegrove.datasets.options import Options
@@ -134,6 +135,8 @@ def _check_order(folder: Path, places: list[Place], outer: int, inner: int) -> N
     if len(outers) >= len(inners):
         raise FacegroveError(
             f"In {folder}, the classes may be {some(outers)} or {some(inners)}. Say which folders are the people "
-            "with --subject-folders outer or inner, or name the classes with --classes."
+            f"with {option('subject_folders', 'outer')} or inner, or name the classes with {option('classes')}."
         )
-    log.warning("Taking %s for the classes. If they are people, give --subject-folders outer.", some(outers))
+    log.warning(
+        "Taking %s for the classes. If they are people, give %s.", some(outers), option("subject_folders", "outer")
+    )

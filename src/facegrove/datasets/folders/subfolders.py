@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable
 
+from facegrove._utils.options import option
 from facegrove.datasets.classes import class_key
 from facegrove.datasets.folders.folder_names import is_clip, is_id, is_kind, is_storage, mostly
 from facegrove.datasets.folders.places import Place
@@ -26,7 +27,7 @@ def subjects_and_groups(places: list[Place], class_depth: int, told: str | None)
         if not levels:
             side = "inside" if told == "inner" else "around"
             raise FacegroveError(
-                f"--subject-folders {told} needs folders {side} the class folders, and there are none."
+                f"{option('subject_folders', told)} needs folders {side} the class folders, and there are none."
             )
         return next(
             (names for names in levels.values() if not mostly(_is_no_person, set(names.values()))), levels[min(levels)]
@@ -44,13 +45,16 @@ def subjects_and_groups(places: list[Place], class_depth: int, told: str | None)
     listed = some(sorted(set(names.values())))
     if doubt is None and not told:
         people = counted(len(set(map(spelling_key, names.values()))), "folder name")
-        log.info("Taking %s for subjects: %s. If they are no people, give --subject-folders none.", people, listed)
+        log.info(
+            "Taking %s for subjects: %s. If they are no people, give %s.",
+            *(people, listed, option("subject_folders", "none")),
+        )
         return names, {}
     if not told:
         log.warning(
             "The folders %s are not taken for subjects, since %s. The images of each stay in one fold. "
-            "If the names are people's, give --subject-folders %s.",
-            *(listed, doubt, "inner" if depth > class_depth else "outer"),
+            "If the names are people's, give %s.",
+            *(listed, doubt, option("subject_folders", "inner" if depth > class_depth else "outer")),
         )
     return {}, {
         place: spelling_key(name).replace("\0", "-") if by_name else place.paths[depth] for place, name in names.items()

@@ -4,6 +4,7 @@ import logging
 from collections import defaultdict
 from pathlib import Path
 
+from facegrove._utils.options import option
 from facegrove.datasets.classes import is_standard_class, numbered_class
 from facegrove.datasets.names import standard_name
 from facegrove.datasets.table import Dataset, Sample
@@ -83,7 +84,9 @@ def _first_frames(sequences: Sequences, labels: dict[Path, str]) -> list[Path]:
         if 1 in frames and frames[1] not in labels:
             by_subject.setdefault(sequence.parent, frames[1])
     if not by_subject:
-        raise FacegroveError("--neutral needs the first frames of CK+'s sequences, and this copy has none of them.")
+        raise FacegroveError(
+            f"{option('neutral', True)} needs the first frames of CK+'s sequences, and this copy has none of them."
+        )
     lacking = sorted({sequence.parent.name for sequence in sequences if sequence.parent not in by_subject})
     if lacking:
         log.warning("No first frame to use as neutral for %s: %s.", counted(len(lacking), "subject"), some(lacking))

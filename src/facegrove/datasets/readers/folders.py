@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from facegrove._utils.options import option
 from facegrove.datasets.classes import class_key
 from facegrove.datasets.folders.folder_names import is_clip, is_no_class, is_numbered, is_storage
 from facegrove.datasets.folders.places import class_depth, find_places
@@ -35,7 +36,7 @@ def read_class_folders(folder: Path, images: list[Path], options: Options) -> Da
         raise FacegroveError(
             f"The folders of {folder} ({some(sorted(set(labels.values())))}) seem only to store the images. "
             "Put them in one folder a class, or list them in a CSV file with the columns path and label. "
-            "If these are the classes, name them with --classes."
+            f"If these are the classes, name them with {option('classes')}."
         )
     labels = {place: label for place, label in labels.items() if label not in unsorted}
     names = ["/".join(image.parts[len(folder.parts) :]) for image in images]
@@ -57,5 +58,8 @@ def read_class_folders(folder: Path, images: list[Path], options: Options) -> Da
             samples.append(Sample(name, image, labels[place], subject, place.split, group=groups.get(place)))
     report_left_out(loose, "outside the class folders")
     if unsorted:
-        log.warning("Not taking %s for a class. If it is one, name every class with --classes.", some(sorted(unsorted)))
+        log.warning(
+            "Not taking %s for a class. If it is one, name every class with %s.",
+            *(some(sorted(unsorted)), option("classes")),
+        )
     return Dataset.of(samples, LAYOUTS[any(place.split for place in places)])

@@ -2,6 +2,7 @@
 
 import re
 
+from facegrove._utils.options import option
 from facegrove.datasets.text import folded, some
 from facegrove.errors import FacegroveError
 
@@ -70,7 +71,11 @@ def find_columns(header: list[str], subject_column: str | None, where: str) -> d
         candidates = [index for index in candidates if folded(header[index]) == column] or candidates
         if len(candidates) > 1 and column != "clip":
             headings = " and ".join(repr(header[index]) for index in candidates)
-            remedy = "Name one with --subject-column" if column == "subject" else f"Call just one column {column!r}"
+            remedy = (
+                f"Name one with {option('subject_column')}"
+                if column == "subject"
+                else f"Call just one column {column!r}"
+            )
             raise FacegroveError(f"{where}: {headings} could each be the {column}. {remedy}.")
         if candidates:
             columns[column] = candidates[0]
@@ -92,7 +97,7 @@ def _named_column(header: list[str], name: str, where: str) -> int:
     ]
     if len(found) != 1:
         raise FacegroveError(
-            f"{where}: --subject-column needs one column called {name!r}, "
+            f"{where}: {option('subject_column')} needs one column called {name!r}, "
             f"and the columns are {some(list(filter(None, header)), 30)}."
         )
     return found[0]

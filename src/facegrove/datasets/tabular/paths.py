@@ -11,6 +11,7 @@ from functools import cache
 from itertools import takewhile
 from pathlib import Path
 
+from facegrove._utils.options import option
 from facegrove.datasets.folders.nearby import entries, files_near, is_folder
 from facegrove.datasets.text import counted, folded, log, report_left_out, some
 from facegrove.errors import FacegroveError
@@ -115,7 +116,8 @@ class Locator:
         if 2 * len(places) <= len(set(ends)) and not (places and self._images):
             raise FacegroveError(
                 f"None of the files that {self._table} lists is where it says: the first would be "
-                f"{os.path.join(self._root, paths[0])}. Name the folder that the paths start from with --images."
+                f"{os.path.join(self._root, paths[0])}. "
+                f"Name the folder that the paths start from with {option('images')}."
             )
         holdings = Counter(folder for folders in places.values() for folder in folders)
         (fullest, held), *others = holdings.most_common()
@@ -123,13 +125,14 @@ class Locator:
             if held < len(places) or 2 * others[0][1] > held:
                 raise FacegroveError(
                     f"Several folders hold files that {self._table} lists: {some(sorted(holdings))}. "
-                    "Name the right one with --images, or add the folders to the paths."
+                    f"Name the right one with {option('images')}, or add the folders to the paths."
                 )
             holdings = Counter([fullest])
         self._root = os.path.commonpath(list(holdings))
         if not self._images:
             log.warning(
-                "Found the images of %s in %s. To use others, give --images.", self._table.name, some(sorted(holdings))
+                "Found the images of %s in %s. To use others, give %s.",
+                *(self._table.name, some(sorted(holdings)), option("images")),
             )
         return [next((file for at, file in places.get(end, {}).items() if at in holdings), None) for end in ends]
 

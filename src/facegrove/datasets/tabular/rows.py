@@ -1,12 +1,12 @@
 """A table of images and labels, row by row."""
 
 import logging
-import shlex
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
 
+from facegrove._utils.options import option
 from facegrove.datasets.tabular.cells import Line, nul_byte, read_lines
 from facegrove.datasets.tabular.headings import find_columns, is_header
 from facegrove.datasets.text import counted, log, some
@@ -64,10 +64,10 @@ class Table:
         ]
         if not unused:
             return
-        name = shlex.quote(unused[0]) if len(unused) == 1 and unused[0] in self.header else "NAME"
+        name = unused[0] if len(unused) == 1 and unused[0] in self.header else "NAME"
         log.log(
             logging.INFO if has_subjects else logging.WARNING,
             "Not using %s of %s: %s.%s",
             *(counted(len(unused), "column"), self.path.name, some(unused, 30)),
-            "" if has_subjects else f" If a column says who is shown, give --subject-column {name}.",
+            "" if has_subjects else f" If a column says who is shown, give {option('subject_column', name)}.",
         )

@@ -3,7 +3,7 @@
 Usage: python benchmarks/track_errors.py LONDON TURNED
 
 Each folder has `happy` and `neutral` photos of the Face Research Lab London Set, from the front and turned. Every
-second person is used: those to whom the weights in `faces/likeness.py` were not fitted.
+second person is used: those to whom the weights in `faces/tracking/likeness.py` were not fitted.
 """
 
 import sys
@@ -13,8 +13,8 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from facegrove.faces.following import follow
 from facegrove.faces.images import read_image
+from facegrove.faces.tracking.following import follow
 from facegrove.faces.video import Frame
 
 SIDE = 300

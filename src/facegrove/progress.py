@@ -16,7 +16,17 @@ _display: ContextVar["Progress | None"] = ContextVar("display", default=None)
 
 @contextmanager
 def showing_progress(console: "Console | None" = None) -> Iterator[None]:
-    """Bars are drawn only on a terminal: standard error, unless a console is given."""
+    """Draw progress bars for the long steps inside a `with` block. They are drawn only on a terminal.
+
+    Parameters
+    ----------
+    console : rich.console.Console, optional
+        Where to draw. By default, standard error.
+
+    Returns
+    -------
+    context manager
+    """
     from rich.console import Console
     from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
 

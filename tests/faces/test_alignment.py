@@ -4,8 +4,8 @@ import pytest
 
 from facegrove.faces.alignment import CROP_SIZE, align
 from facegrove.faces.finding import find_faces
-from facegrove.faces.landmarks import eye_centres
 from facegrove.faces.locating import locate_faces
+from facegrove.faces.networks.landmarks import eye_centres
 from facegrove.faces.squares import Square
 
 

@@ -7,7 +7,7 @@ from skimage import data
 
 from facegrove.faces.finding import find_faces, refit_face
 from facegrove.faces.images import image_files, read_image
-from facegrove.faces.landmarks import enclosing_square, eye_centres
+from facegrove.faces.networks.landmarks import enclosing_square, eye_centres
 from facegrove.faces.squares import Square
 
 

@@ -7,8 +7,8 @@ from skimage import data
 from facegrove.faces.alignment import align
 from facegrove.faces.finding import find_faces
 from facegrove.faces.images import read_image
-from facegrove.faces.landmarks import fit_landmarks
 from facegrove.faces.locating import locate_faces
+from facegrove.faces.networks.landmarks import fit_landmarks
 
 
 def shrunk(image, side):

@@ -1,1 +1,5 @@
-"""From a picture to aligned faces: read, detect, fit landmarks, align."""
+"""From a picture or a video to aligned faces.
+
+`images` and `video` give pixels, `networks` proposes faces and fits their landmarks, and `tracking` follows them
+through a video. The modules beside them find, align and prepare the faces of one picture.
+"""

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from facegrove.faces.finding import Face
-from facegrove.faces.landmarks import eye_centres
+from facegrove.faces.networks.landmarks import eye_centres
 from facegrove.faces.squares import Square, direction
 
 CROP_SIZE = 128
@@ -25,7 +25,20 @@ class AlignedFace(NamedTuple):
 
 
 def align(image: np.ndarray, face: Face) -> AlignedFace:
-    """Cut a found face out of the RGB picture that it was found in."""
+    """Cut a face out of its picture, at one size and with the eyes level.
+
+    Parameters
+    ----------
+    image : ndarray of shape (height, width, 3)
+        The RGB bytes that the face was found in.
+    face : Face
+        From `find_faces`.
+
+    Returns
+    -------
+    AlignedFace
+        The grey `crop`, and the `landmarks` in its pixels.
+    """
     square = crop_square(face.landmarks)
     # Sampling at twice the size and averaging keeps the crop equally sharp at any size of picture.
     doubled = cv2.cvtColor(square.cut(image, 2 * CROP_SIZE, cv2.BORDER_REPLICATE), cv2.COLOR_RGB2GRAY)

@@ -8,8 +8,8 @@ from operator import attrgetter
 
 import numpy as np
 
-from facegrove.faces.detection import COARSE, FINE, close_ups, near_detector, tiles
-from facegrove.faces.landmarks import Fit, enclosing_square, fit_landmarks
+from facegrove.faces.networks.detection import COARSE, FINE, close_ups, near_detector, tiles
+from facegrove.faces.networks.landmarks import Fit, enclosing_square, fit_landmarks
 from facegrove.faces.squares import Square
 
 _MIN_FACE_LOGIT = 5.0
@@ -47,10 +47,21 @@ class Face:
 
 
 def find_faces(image: np.ndarray, largest_only: bool = False, expected: Sequence[Square] = ()) -> list[Face]:
-    """Find the faces in RGB bytes, largest first.
+    """Find the faces in a picture.
 
-    `largest_only` gives at most one, and skips the search for small faces if there is a large one.
-    `expected` squares, such as the faces of an earlier frame, are checked as the detectors' proposals are.
+    Parameters
+    ----------
+    image : ndarray of shape (height, width, 3)
+        RGB bytes, as `read_image` gives them.
+    largest_only : bool, default=False
+        Give at most one face, and skip the search for small faces if there is a large one.
+    expected : sequence of Square, optional
+        Places to check besides the detectors' proposals, such as the faces of an earlier frame.
+
+    Returns
+    -------
+    list of Face
+        Largest first, each with its `box`, `landmarks` and `score`.
     """
     return find_main_faces(image, expected)[:1] if largest_only else _search(image, expected, main_only=False)
 

@@ -1,12 +1,11 @@
 """Where a still picture's faces are, be it a photo or a ready-made crop. Each picture is judged by itself."""
 
-from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 
 from facegrove.faces.finding import Face, comparable_to_largest, find_faces, find_main_faces, is_right_way_up
-from facegrove.faces.landmarks import Fit, enclosing_square, fit_landmarks
+from facegrove.faces.networks.landmarks import Fit, average_face, enclosing_square, fit_landmarks
 from facegrove.faces.squares import Square
 
 Box = tuple[float, float, float, float]
@@ -87,16 +86,8 @@ def _fit_crop(image: np.ndarray, area: Square) -> Fit:
 
 def _as_crop(image: np.ndarray, fit: Fit, area: Square) -> Located:
     if on_trust := fit.logit < _MIN_USABLE_LOGIT:
-        fit = fit._replace(landmarks=area.scaled(_AVERAGE_FACE_SHARE).to_picture(_average_face()))
+        fit = fit._replace(landmarks=area.scaled(_AVERAGE_FACE_SHARE).to_picture(average_face()))
     return Located([Face.from_fit(image, fit)], _fills_picture(area, image), on_trust)
-
-
-@cache
-def _average_face() -> np.ndarray:
-    """Shown nothing, the network answers with its average face. The points are relative to the face's square."""
-    blank = np.full((128, 128, 3), 128, np.uint8)
-    landmarks = fit_landmarks(blank, Square.around(blank)).landmarks
-    return enclosing_square(landmarks).from_picture(landmarks)
 
 
 def _faces_in_box(image: np.ndarray, box: Box) -> list[Face]:

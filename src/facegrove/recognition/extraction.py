@@ -11,9 +11,9 @@ import numpy as np
 from facegrove._utils.parallel import ahead
 from facegrove.faces.alignment import AlignedFace, align, crop_square
 from facegrove.faces.finding import Face
-from facegrove.faces.following import follow
 from facegrove.faces.images import UnreadableImageError
 from facegrove.faces.squares import Square
+from facegrove.faces.tracking.following import follow
 from facegrove.faces.video import Frame, Gap, read_frames
 from facegrove.recognition.predictions import Prediction
 

@@ -2,7 +2,7 @@
 
 import math
 
-from facegrove.faces.tracking import MEMORY_SECONDS
+from facegrove.faces.tracking.tracker import MEMORY_SECONDS
 from facegrove.recognition.predictions import Prediction
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from facegrove.faces.finding import Face, is_taken, largest_first, refit_face
-from facegrove.faces.tracking import Tracker
+from facegrove.faces.tracking.tracker import Tracker
 from facegrove.faces.video import Frame, Gap
 
 Followed = tuple[Frame, dict[Face, int]]

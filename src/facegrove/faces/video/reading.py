@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from facegrove.faces.cuts import CutDetector
-from facegrove.faces.decoding import REORDERED_FRAMES, decode
-from facegrove.faces.display import Display
 from facegrove.faces.images import UnreadableImageError, check_not_empty
-from facegrove.faces.timestamps import timed
+from facegrove.faces.video.cuts import CutDetector
+from facegrove.faces.video.decoding import REORDERED_FRAMES, decode
+from facegrove.faces.video.display import Display
+from facegrove.faces.video.timestamps import timed
 
 if TYPE_CHECKING:
     from av import VideoStream

@@ -3,7 +3,7 @@ import zlib
 
 import numpy as np
 import pytest
-from faces.png import png_chunk
+from faces.images.png import png_chunk
 from PIL import ExifTags, Image, ImageFile
 
 from facegrove.faces.images import UnreadableImageError, longer_side, read_image

@@ -6,8 +6,8 @@ import cv2
 import numpy as np
 import pytest
 import tifffile
-from faces.icc import converted, profile
-from faces.png import png_chunk
+from faces.images.icc import converted, profile
+from faces.images.png import png_chunk
 from PIL import ExifTags, Image
 
 from facegrove.faces.images import UnreadableImageError, is_image_file, longer_side, read_image

@@ -3,7 +3,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from facegrove.faces.timestamps import timed
+from facegrove.faces.video.timestamps import timed
 
 
 @pytest.mark.parametrize(

@@ -12,33 +12,12 @@ from PIL import ExifTags, Image, UnidentifiedImageError
 from pillow_heif import register_heif_opener
 
 from facegrove._utils.parallel import slices
-from facegrove.faces.deep_files import deep_samples
-from facegrove.faces.hdr_stills import hdr_tags, tone_mapped
-from facegrove.faces.listing import (
-    ANNOTATED_MARK,
-    SUFFIXES_BY_FORMAT,
-    find_files,
-    image_files,
-    is_image_file,
-    report_passed_over,
-)
-from facegrove.faces.mending import mended
-from facegrove.faces.pixels import UnreadableImageError, to_bytes, to_rgb
-from facegrove.faces.profiles import in_srgb
-
-__all__ = [
-    "ANNOTATED_MARK",
-    "MAX_PIXELS",
-    "ImageSource",
-    "UnreadableImageError",
-    "check_not_empty",
-    "find_files",
-    "image_files",
-    "is_image_file",
-    "longer_side",
-    "read_image",
-    "report_passed_over",
-]
+from facegrove.faces.images.deep_files import deep_samples
+from facegrove.faces.images.hdr import hdr_tags, tone_mapped
+from facegrove.faces.images.listing import SUFFIXES_BY_FORMAT
+from facegrove.faces.images.mending import mended
+from facegrove.faces.images.pixels import UnreadableImageError, to_bytes, to_rgb
+from facegrove.faces.images.profiles import in_srgb
 
 ImageSource = str | os.PathLike | BinaryIO | Image.Image | np.ndarray
 Result = TypeVar("Result")
@@ -70,7 +49,23 @@ def path_of(picture: ImageSource) -> str | None:
 
 
 def read_image(source: ImageSource) -> np.ndarray:
-    """Give a path, open file, Pillow image or grey, RGB or RGBA array as upright RGB bytes, height × width × 3."""
+    """Read a picture as a viewer shows it.
+
+    Parameters
+    ----------
+    source : path, binary file, Pillow image or array
+        An array may be grey, RGB or RGBA.
+
+    Returns
+    -------
+    ndarray of shape (height, width, 3)
+        Upright RGB bytes.
+
+    Raises
+    ------
+    UnreadableImageError
+        Its message is the reason.
+    """
     return to_rgb(source) if isinstance(source, np.ndarray) else _read(source, _decode)
 
 

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from scenes import head, scene
 
-from facegrove.faces import tracking
-from facegrove.faces.tracking import Tracker
+from facegrove.faces.tracking import tracker as tracking
+from facegrove.faces.tracking.tracker import Tracker
 
 DARKER = (head()[:, ::-1] * (0.6, 0.65, 0.8)).astype(np.uint8)
 

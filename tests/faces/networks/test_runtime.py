@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 
-from facegrove.faces.networks import NEAR_DETECTOR, Network
+from facegrove.faces.networks.runtime import NEAR_DETECTOR, Network
 
 
 def test_threads_do_not_disturb_each_other():

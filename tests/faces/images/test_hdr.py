@@ -2,7 +2,7 @@ import io
 
 import numpy as np
 import pytest
-from faces.png import png_chunk
+from faces.images.png import png_chunk
 from PIL import Image
 
 from facegrove.faces.images import read_image

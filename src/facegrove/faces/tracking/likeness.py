@@ -9,7 +9,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from facegrove.faces.finding import Face
-from facegrove.faces.locating import _average_face
+from facegrove.faces.networks.landmarks import average_face
 
 _VIEW_SIZE, _VIEW_MARGIN, _THUMBNAIL_SIZE = 96, 1.2, 12
 _SKIN_SIZE, _PATCH_SIZE, _DETAIL_BLUR = 32, 8, 2.5
@@ -146,7 +146,7 @@ class _Mesh(NamedTuple):
 def _mesh() -> _Mesh:
     from scipy.spatial import Delaunay
 
-    face = _average_face()
+    face = average_face()
     ticks = (np.arange(_SKIN_SIZE) + 0.5) / _SKIN_SIZE
     grid = face.min(axis=0) + np.ptp(face, axis=0) * np.stack(np.meshgrid(ticks, ticks), axis=-1).reshape(-1, 2)
     triangles = Delaunay(face)

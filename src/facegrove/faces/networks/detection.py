@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from facegrove.faces.networks import FAR_DETECTOR, NEAR_DETECTOR, Network
+from facegrove.faces.networks.runtime import FAR_DETECTOR, NEAR_DETECTOR, Network
 from facegrove.faces.squares import Square, direction
 
 _MIN_TILE_SIDE = 480

@@ -1,11 +1,12 @@
 """The landmark network, which places 468 points on a face and says how much like a face it looks."""
 
+from functools import cache
 from typing import NamedTuple
 
 import cv2
 import numpy as np
 
-from facegrove.faces.networks import LANDMARKER, Network
+from facegrove.faces.networks.runtime import LANDMARKER, Network
 from facegrove.faces.squares import Square, direction
 
 LANDMARK_COUNT = 468
@@ -42,3 +43,11 @@ def enclosing_square(landmarks: np.ndarray) -> Square:
     low, high = level.min(axis=1), level.max(axis=1)
     x, y = frame.to_picture((low + high) / 2)
     return Square(x, y, (high - low).max(), frame.angle)
+
+
+@cache
+def average_face() -> np.ndarray:
+    """Shown nothing, the network answers with its average face. The points are relative to the face's square."""
+    blank = np.full((128, 128, 3), 128, np.uint8)
+    landmarks = fit_landmarks(blank, Square.around(blank)).landmarks
+    return enclosing_square(landmarks).from_picture(landmarks)

@@ -12,7 +12,7 @@ import numpy as np
 from PIL import Image
 from PIL.ExifTags import Base as Tag
 
-from facegrove.faces.pixels import UnreadableImageError, inverted
+from facegrove.faces.images.pixels import UnreadableImageError, inverted
 
 _WHITE_IS_ZERO, _BLACK_IS_ZERO = 0, 1
 _SEPARATE_PLANES = 2

@@ -4,8 +4,9 @@ import pytest
 from scenes import head, scene, stranger, write_joined_video, write_video
 from skimage import data
 
-from facegrove.faces import following, tracking
-from facegrove.faces.following import follow
+from facegrove.faces.tracking import following
+from facegrove.faces.tracking import tracker as tracking
+from facegrove.faces.tracking.following import follow
 from facegrove.faces.video import Frame, read_frames
 
 ONE, OTHER, NOBODY = scene((40, 20)), scene((40, 20), heads=[stranger()]), scene()

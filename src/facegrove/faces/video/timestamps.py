@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from facegrove.faces.decoding import Decoded
+from facegrove.faces.video.decoding import Decoded
 
 _HOLE = 1.6  # In usual steps. Film on television alternates steps of 1 and 1.5.
 

@@ -33,7 +33,7 @@ def tone_mapped(image: Image.Image, tags: ColourTags) -> Image.Image:
     from av import VideoFrame
     from av.video.reformatter import VideoReformatter
 
-    from facegrove.faces.colours import to_rgb
+    from facegrove.faces.video.colours import to_rgb
 
     frame = VideoFrame.from_image(image.convert("RGB"))
     frame.color_primaries, frame.color_trc = tags

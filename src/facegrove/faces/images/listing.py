@@ -34,6 +34,17 @@ def is_image_file(path: str | os.PathLike) -> bool:
 
 
 def image_files(folder: str | os.PathLike) -> list[Path]:
+    """List the pictures under a folder, judged by their names. Hidden files and annotated copies are left out.
+
+    Parameters
+    ----------
+    folder : str or path
+
+    Returns
+    -------
+    list of Path
+        From any depth, sorted.
+    """
     return find_files(folder, is_image_file)
 
 

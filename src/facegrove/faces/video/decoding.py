@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from facegrove.faces.images import UnreadableImageError
-from facegrove.faces.packets import Packets
+from facegrove.faces.video.packets import Packets
 
 if TYPE_CHECKING:
     from av import Packet, VideoFrame, VideoStream

@@ -2,7 +2,7 @@
 
 from collections import deque
 
-from facegrove.faces.likeness import Looks
+from facegrove.faces.tracking.likeness import Looks
 
 _ALBUM_SIZE, _SECONDS_BETWEEN_KEEPSAKES = 12, 0.5
 # These three are log odds of another person.

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from facegrove._utils.streams import fill_closed_streams, without_stderr
-from facegrove.faces.downloading import NetworkFile, Wheel, read_network
+from facegrove.faces.networks.downloading import NetworkFile, Wheel, read_network
 
 NEAR_DETECTOR = NetworkFile(
     "mediapipe/modules/face_detection/face_detection_short_range.tflite",

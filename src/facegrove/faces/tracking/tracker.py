@@ -8,10 +8,10 @@ import numpy as np
 from scipy.optimize import linear_sum_assignment
 
 from facegrove.faces.finding import Face, find_faces, is_taken, largest_first, refit_face
-from facegrove.faces.likeness import Looks
-from facegrove.faces.person import Person
 from facegrove.faces.squares import Square
-from facegrove.faces.surroundings import Surroundings
+from facegrove.faces.tracking.likeness import Looks
+from facegrove.faces.tracking.person import Person
+from facegrove.faces.tracking.surroundings import Surroundings
 
 MEMORY_SECONDS = 2.0
 """How long a face may be out of sight and keep its number."""

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 import cv2
 import numpy as np
 
-from facegrove.faces.colours import to_rgb
+from facegrove.faces.video.colours import to_rgb
 
 if TYPE_CHECKING:
     from av import VideoFrame

@@ -13,8 +13,8 @@ from pathlib import Path
 import pytest
 
 from facegrove.errors import FacegroveError
-from facegrove.faces import downloading
-from facegrove.faces.downloading import NetworkFile, Wheel, read_network
+from facegrove.faces.networks import downloading
+from facegrove.faces.networks.downloading import NetworkFile, Wheel, read_network
 
 WEIGHTS = b"made-up weights"
 FILE = NetworkFile("madeup/modules/net.tflite", hashlib.sha256(WEIGHTS).hexdigest())

@@ -1,0 +1,1 @@
+"""Following faces through a video, so that each person keeps one number."""

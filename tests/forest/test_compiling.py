@@ -11,10 +11,11 @@ from llvmlite.binding import get_host_cpu_features
 import facegrove
 
 FINGERPRINT = """
-import hashlib
+import hashlib, sys
 import numpy as np
 from facegrove import ForestClassifier, ForestRegressor
-from facegrove.forest import histogram
+from facegrove._utils.model_file import TYPES
+from facegrove.forest import histogram, predictor
 
 histogram.LEAST_ROWS = 0
 rng, digest = np.random.default_rng(0), hashlib.sha256()
@@ -27,7 +28,13 @@ for kind in "random", "extra", "completely_random":
         digest.update(forest.predict(X + 0.1).tobytes() + forest.feature_importances_.tobytes())
 small = ForestClassifier(9, max_depth=3, random_state=0).fit(X[:, :5], y)
 digest.update(small.predict_proba(X[:, 5:10]).tobytes())
+X = rng.integers(0, 256, (300, 5), np.uint8)
+grown = ForestClassifier(9, max_depth=3, random_state=0).fit(X, y)._predictor
+for predictor._MANY_NODES in 0, 10**6:
+    loaded = grown.from_stored(**dict(zip(TYPES[type(grown)][1], grown.to_stored())))
+    digest.update(loaded.predict(X[:1]).tobytes())
 print(digest.hexdigest())
+print("The compiler was set up:", "numba.np.arraymath" in sys.modules, file=sys.stderr)
 """
 
 
@@ -48,6 +55,8 @@ def test_a_generic_cpu_grows_the_same_trees_and_compiles_only_once(native, tmp_p
     assert first.stdout == second.stdout == native
     assert first.stderr.count("Compiling") == 1
     assert "Compiling" not in second.stderr
+    assert "set up: True" in first.stderr
+    assert "set up: False" in second.stderr, "If this Numba is new, try raising jit._NEWEST_TESTED_NUMBA."
 
 
 def test_a_cache_that_cannot_be_written_stops_no_work(native, tmp_path):

@@ -132,7 +132,20 @@ def test_an_allowance_overrules_n_jobs_and_is_not_multiplied_by_nesting():
 
 def test_local_jobs_load_neither_joblib_nor_dask():
     script = (
-        "import sys; from facegrove._utils.parallel import job_map; list(job_map(pow, [1, 2], 2, 2));"
+        "import sys; from facegrove._utils.parallel import job_map; list(job_map(pow, [1, 2], 2, -1));"
         "print({'joblib', 'dask', 'distributed'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "set()"
+
+
+def test_a_blas_that_is_loaded_later_is_limited_too():
+    script = """
+import numpy, threadpoolctl
+from facegrove._utils.parallel import single_threaded_blas
+with single_threaded_blas:
+    pass
+import scipy.linalg
+with threadpoolctl.threadpool_limits(2), single_threaded_blas:
+    print(all(each["num_threads"] == 1 for each in threadpoolctl.threadpool_info() if each["user_api"] == "blas"))
+"""
+    assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "True"

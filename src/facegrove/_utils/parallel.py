@@ -8,10 +8,11 @@ from collections.abc import Callable, Generator, Iterable, Sized
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ContextDecorator
 from contextvars import ContextVar
-from functools import cache, cached_property, partial
+from functools import cache, partial
 from queue import SimpleQueue
 from typing import Any, TypeVar
 
+from facegrove._utils.cores import usable_cores
 from facegrove._utils.submitting import submit
 from facegrove.errors import FacegroveError
 
@@ -29,13 +30,6 @@ if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=_idle_pools.clear)
 
 
-@cache
-def _cpu_count() -> int:
-    from joblib import cpu_count  # Heeds affinity and container limits, but is slow to import.
-
-    return cpu_count()
-
-
 def allow_threads(count: int | None) -> None:
     """Overrule `n_jobs` in this thread: on a cluster's worker, it would speak of the wrong machine."""
     _allowance.set(count)
@@ -51,7 +45,7 @@ def thread_count(n_jobs: int | None) -> int:
         return allowed
     if n_jobs is None:
         return 1
-    return n_jobs if n_jobs > 0 else max(1, _cpu_count() + 1 + n_jobs)
+    return n_jobs if n_jobs > 0 else max(1, usable_cores() + 1 + n_jobs)
 
 
 def thread_map(function: Callable[[Item], Result], items: Iterable[Item], n_jobs: int | None) -> Generator[Result]:
@@ -127,6 +121,14 @@ def cluster_client() -> Any:
     return active_client()
 
 
+@cache
+def _blas_libraries(scipy_is_loaded: bool) -> Any:
+    """Finding them takes milliseconds, so it is repeated only once SciPy has brought a BLAS of its own."""
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController().select(user_api="blas")
+
+
 class _SingleThreadedBlas(ContextDecorator):
     """BLAS's own threads would spin against ours, and their number would change the last bits of its sums.
 
@@ -136,16 +138,10 @@ class _SingleThreadedBlas(ContextDecorator):
     def __init__(self) -> None:
         self._lock, self._inside = threading.Lock(), 0
 
-    @cached_property
-    def _pools(self) -> Any:
-        from threadpoolctl import ThreadpoolController
-
-        return ThreadpoolController().select(user_api="blas")
-
     def __enter__(self) -> None:
         with self._lock:
             if self._inside == 0:
-                self._limit = self._pools.limit(limits=1)
+                self._limit = _blas_libraries("scipy.linalg" in sys.modules).limit(limits=1)
             self._inside += 1
 
     def __exit__(self, *error: object) -> None:

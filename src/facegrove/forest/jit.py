@@ -8,9 +8,12 @@ from typing import Any
 
 import numba
 from numba.core import event
+from numba.core.caching import FunctionCache
 
 # Numba only notices edits to a kernel's own file, not to the files of the functions it calls.
 _SOURCE_DIGEST = hashlib.sha256(b"".join(map(Path.read_bytes, sorted(Path(__file__).parent.glob("*.py"))))).hexdigest()
+# `_KernelCache` relies on Numba's private parts, so later releases load kernels in their own, slower way.
+_NEWEST_TESTED_NUMBA = (0, 68)
 
 
 def _compiled(function: Callable[..., Any], **options: Any) -> Any:
@@ -18,12 +21,26 @@ def _compiled(function: Callable[..., Any], **options: Any) -> Any:
     return numba.njit(function, **options)
 
 
+class _KernelCache(FunctionCache):
+    """Loads machine code without setting up Numba's compiler, which imports SciPy and takes longer than a photo.
+
+    That is safe because kernels call nothing in Numba's runtime. On a miss, the compiler sets itself up.
+    """
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(signature, context)
+
+
 def kernel(function: Callable[..., Any]) -> Any:
     """Compile a function that Python calls. It runs without the interpreter lock and is cached if possible."""
     function.__qualname__ += f"_{_SOURCE_DIGEST[:12]}"
     compiled = _compiled(function, nogil=True)
     try:
-        compiled.enable_caching()
+        if numba.version_info.short <= _NEWEST_TESTED_NUMBA:
+            compiled._cache = _KernelCache(function)
+        else:
+            compiled.enable_caching()
     except RuntimeError:  # Numba found no folder that it can write to.
         _CompileNotice.outlook = "no folder can keep them for later runs, so set NUMBA_CACHE_DIR to spare this wait"
 

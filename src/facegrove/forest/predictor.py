@@ -1,6 +1,7 @@
 """Grown trees as flat arrays, and their compact form on disk."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,10 @@ from facegrove.forest.traversal import traverse
 from facegrove.forest.walking import Bags
 
 NODE = np.dtype([("feature", np.uint32), ("threshold", np.float32), ("jump", np.int32)], align=True)
+SMALL_NODE = np.dtype([("feature", np.uint16), ("threshold", np.uint8), ("jump", np.int16)])
+"""For trees grown on bytes. Its threshold is half less, and 255 in a leaf, which is the same to every byte."""
+# A smaller forest would save too little memory to repay compiling the kernels for a second kind of node.
+_MANY_NODES = 1_000_000
 
 
 @stored_as(
@@ -76,10 +81,19 @@ class ForestPredictor:
     ) -> np.ndarray:
         if len(table.columns) != self.n_features:
             raise ValueError(f"The trees read {self.n_features} features, but {len(table.columns)} were given.")
-        nodes, counts, mixes, mix_counts = map(read_only, (self.nodes, self.node_counts, self.mixes, self.mix_counts))
+        nodes = self.nodes if table.values.dtype == np.uint8 else self._nodes_for_floats
+        nodes, counts, mixes, mix_counts = map(read_only, (nodes, self.node_counts, self.mixes, self.mix_counts))
         trees = Voters(nodes, counts, mixes, mix_counts, is_regression=bool(self.scale))
         means = traverse(trees, table, n_jobs, bags, n_outputs, without_trees)
         return self.offset + self.scale * means if self.scale else means
+
+    @cached_property
+    def _nodes_for_floats(self) -> np.ndarray:
+        if self.nodes.dtype == NODE:
+            return self.nodes
+        nodes = self.nodes.astype(NODE)
+        nodes["threshold"] += np.where(nodes["jump"] > 0, np.float32(0.5), np.float32(np.inf))
+        return nodes
 
     def to_stored(self) -> tuple[object, ...]:
         """Jumps and mix numbers follow from the order of the nodes, so they are left out."""
@@ -87,7 +101,7 @@ class ForestPredictor:
         branches = self.nodes[~is_leaf]
         with np.errstate(invalid="ignore"):
             as_bytes = branches["threshold"].astype(np.uint8)
-        on_bytes = np.array_equal(as_bytes + 0.5, branches["threshold"])
+        on_bytes = self.nodes.dtype == SMALL_NODE or np.array_equal(as_bytes + 0.5, branches["threshold"])
         leaves = np.minimum(-self.nodes["jump"][is_leaf], self.n_classes)
         return (
             self.node_counts,
@@ -106,12 +120,17 @@ class ForestPredictor:
     def from_stored(cls, **state: Any) -> "ForestPredictor":
         """The kernels check no bounds, so this refuses any state that could lead them outside an array."""
         node_counts, mixes = state["node_counts"].astype(np.int64), state["leaf_values"].astype(np.float32)
-        features, leaves = state["features"].astype(np.uint32), state["leaves"].astype(np.uint32)
-        thresholds = state["thresholds"].astype(np.float32)
-        thresholds += 0.5 * (state["thresholds"].dtype == np.uint8)
-        n_nodes, n_classes, n_features = len(features) + len(leaves), mixes.shape[1], int(state["n_features"])
+        n_nodes, n_classes = len(state["features"]) + len(state["leaves"]), mixes.shape[1]
+        n_features, on_bytes = int(state["n_features"]), state["thresholds"].dtype == np.uint8
+        fits_small_nodes = on_bytes and n_features <= 2**16 and int(node_counts.max()) + n_classes < 2**15
+        node = SMALL_NODE if fits_small_nodes and n_nodes >= _MANY_NODES else NODE
+        features, leaves = (state[name].astype(node["feature"], copy=False) for name in ("features", "leaves"))
+        thresholds = state["thresholds"].astype(node["threshold"], copy=False)
+        if on_bytes and node == NODE:
+            thresholds += 0.5
         is_leaf = np.unpackbits(state["is_leaf"], count=n_nodes).view(bool)
-        nodes, mix_counts = np.empty(n_nodes, NODE), np.empty(len(node_counts), np.int64)
+        nodes, mix_counts = np.empty(n_nodes, node), np.empty(len(node_counts), np.int64)
+        in_leaves = np.inf if node == NODE else 255.0
         if not (
             0 < node_counts.min() <= node_counts.max() <= node_counts.sum() == n_nodes
             and node_counts.ndim == features.ndim == leaves.ndim == 1
@@ -119,7 +138,7 @@ class ForestPredictor:
             and thresholds.shape == features.shape
             and features.max(initial=0) < n_features
             and leaves.max() <= n_classes
-            and _link(node_counts, is_leaf, features, thresholds, leaves, n_classes, nodes, mix_counts)
+            and _link(node_counts, is_leaf, features, thresholds, leaves, in_leaves, n_classes, nodes, mix_counts)
             and mixes.shape == (mix_counts.sum(), n_classes)
         ):
             raise ValueError("a tree points outside its nodes, features or leaves")
@@ -135,6 +154,7 @@ def _link(
     features: np.ndarray,
     thresholds: np.ndarray,
     leaves: np.ndarray,
+    leaf_threshold: float,
     n_classes: int,
     nodes: np.ndarray,
     mix_counts: np.ndarray,
@@ -149,7 +169,7 @@ def _link(
                 return False
             if is_leaf[branch + leaf]:
                 is_mix = leaves[leaf] == n_classes
-                node["feature"], node["threshold"], node["jump"] = 0, np.inf, -(leaves[leaf] + is_mix * n_mixes)
+                node["feature"], node["threshold"], node["jump"] = 0, leaf_threshold, -(leaves[leaf] + is_mix * n_mixes)
                 leaf, n_mixes = leaf + 1, n_mixes + is_mix
             else:
                 node["feature"], node["threshold"], node["jump"] = (

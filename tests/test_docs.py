@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 from datasets.trees import texture, write
+from distributed import LocalCluster
 from evaluation.made_up import SMALL, run_command
 from scenes import scene, write_picture, write_video
 
@@ -14,8 +15,9 @@ from facegrove.recipes import RECIPES
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-# These need a server, a cluster or a set that is not made up here. Their own tests cover them.
-NOT_RUN = re.compile(r"serve|scheduler|dask|bu3dfe|fer2013|\.\./|\bCKPLUS\b")
+# These need a server or a set that is not made up here. Their own tests cover them.
+NOT_RUN = re.compile(r"serve|bu3dfe|fer2013|\.\./|\bCKPLUS\b")
+SHOWN_ADDRESS = "tcp://127.0.0.1:8786"
 
 
 def blocks(page, language):
@@ -46,19 +48,29 @@ def workspace(tmp_path, monkeypatch, model_file):
             write(Path(f"ckplus/Emotion/{frame}_emotion.txt"), f"   {code:.7e}\n")
 
 
+@pytest.fixture
+def scheduler(page, workspace):
+    """The address that stands for the manual's, on a page that needs a cluster."""
+    if SHOWN_ADDRESS not in page.read_text(encoding="utf-8"):
+        yield SHOWN_ADDRESS
+        return
+    with LocalCluster(n_workers=1, threads_per_worker=1, host="127.0.0.1", dashboard_address=None) as cluster:
+        yield cluster.scheduler_address
+        assert cluster.scheduler.n_tasks > 0
+
+
 @pytest.mark.parametrize("page", [page for page in PAGES if commands(page)], ids=lambda page: page.name)
-def test_the_commands_succeed(page, workspace, capsys):
+def test_the_commands_succeed(page, scheduler, capsys):
     for arguments in commands(page):
-        status, out, err = run_command(capsys, *arguments)
+        status, out, err = run_command(capsys, *(word.replace(SHOWN_ADDRESS, scheduler) for word in arguments))
         assert status == 0 and out, (arguments, err)
 
 
 @pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "python")], ids=lambda page: page.name)
-def test_the_python_examples_run(page, workspace):
+def test_the_python_examples_run(page, scheduler):
     names = {}
     for block in blocks(page, "python"):
-        if not NOT_RUN.search(block):
-            exec(compile(block, page.name, "exec"), names)
+        exec(compile(block.replace(SHOWN_ADDRESS, scheduler), page.name, "exec"), names)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -60,20 +60,30 @@ def test_an_untested_class_has_no_recall_or_auc():
 def test_the_interval_of_independent_images_is_the_binomial_one():
     correct = np.arange(500) < 400
     expected = stats.binomtest(400, 500).proportion_ci()
-    assert metrics.accuracy_interval(correct, np.arange(500), seed=0) == pytest.approx(expected, abs=0.01)
+    assert metrics.accuracy_interval(correct, np.arange(500), 500, seed=0) == pytest.approx(expected, abs=0.01)
 
 
 def test_scoring_the_same_subjects_again_does_not_narrow_the_interval():
     correct, subjects = np.arange(60) % 7 > 1, np.arange(60) // 2
-    once = metrics.accuracy_interval(correct, subjects, seed=0)
-    assert metrics.accuracy_interval(np.tile(correct, 10), np.tile(subjects, 10), seed=0) == pytest.approx(once)
+    once = metrics.accuracy_interval(correct, subjects, 60, seed=0)
+    assert metrics.accuracy_interval(np.tile(correct, 10), np.tile(subjects, 10), 60, seed=0) == pytest.approx(once)
 
 
 @pytest.mark.parametrize("right", [True, False])
 def test_a_perfect_score_is_not_certain(right):
-    interval = metrics.accuracy_interval(np.full(40, right), np.arange(40) // 4, seed=0)
+    interval = metrics.accuracy_interval(np.full(40, right), np.arange(40) // 4, 40, seed=0)
     assert interval == pytest.approx(stats.binomtest(10 * right, 10).proportion_ci())
 
 
 def test_one_subject_gives_no_interval():
-    assert metrics.accuracy_interval(np.array([True, False]), np.zeros(2), seed=0) is None
+    assert metrics.accuracy_interval(np.array([True, False]), np.zeros(2), 2, seed=0) is None
+
+
+@pytest.mark.parametrize(("subjects", "each"), [(3, 6), (3, 30), (8, 12)])
+def test_the_interval_holds_the_truth_with_few_subjects(subjects, each):
+    rng, groups, hits = np.random.default_rng(0), np.arange(subjects * each) // each, 0
+    for _ in range(200):
+        correct = rng.random(len(groups)) < rng.beta(4, 1, subjects)[groups]
+        low, high = metrics.accuracy_interval(correct, groups, len(groups), seed=0)
+        hits += 0 <= low <= 0.8 <= high <= 1
+    assert hits >= 0.91 * 200

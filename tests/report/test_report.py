@@ -16,7 +16,7 @@ from rich.console import Console
 from facegrove.errors import FacegroveError
 from facegrove.evaluation import evaluate
 from facegrove.report import write_report
-from facegrove.report.figures import FIGURES
+from facegrove.report.figures import FIGURES, draw_figures
 from facegrove.report.terminal import evaluation_text
 
 AWKWARD = ("<i>a&b", r"$\x$ [bold]", "=1+1")
@@ -128,3 +128,13 @@ def test_a_confusion_matrix_wider_than_the_terminal_keeps_its_numbers_whole(resu
         console.print(*evaluation_text(result.summary | wide), crop=False)
     assert printed.get().split().count("1234") == 400
     assert printed.get().count("class 19") == 2
+
+
+def test_pictures_of_figures_tell_apart_names_in_any_script(result):
+    def confusion(classes):
+        faces = replace(result.plan.faces, dataset=replace(result.plan.faces.dataset, classes=classes))
+        vars(faces)["labels"] = result.plan.faces.labels
+        return draw_figures(replace(result, plan=replace(result.plan, faces=faces)))["confusion"]
+
+    one, other = confusion(("笑", "怒", "a")), confusion(("怒", "笑", "a"))
+    assert one["png"] != other["png"] and "笑" in one["svg"].decode()

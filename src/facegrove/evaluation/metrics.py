@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
+from scipy.special import betaincinv, ndtri, stdtrit
 from sklearn.metrics import auc, roc_curve
 
 from facegrove._utils.parallel import slices
@@ -62,7 +63,7 @@ def calibration(correct: np.ndarray, confidence: np.ndarray, bins: int = 10) -> 
 
 
 def mean_interval(values: np.ndarray, groups: np.ndarray, seed: int) -> tuple[float, float] | None:
-    """A 95% bootstrap interval of the mean, or None with a single group.
+    """A 95% bootstrap interval of the mean of values from -1 to 1, or None with a single group.
 
     A group is drawn with all of its values, so scoring the same faces again does not narrow the interval.
     """
@@ -74,14 +75,20 @@ def mean_interval(values: np.ndarray, groups: np.ndarray, seed: int) -> tuple[fl
     for batch in slices(RESAMPLES, 100):
         drawn = generator.integers(len(sizes), size=(batch.stop - batch.start, len(sizes)))
         means[batch] = sums[drawn].sum(axis=1) / sizes[drawn].sum(axis=1)
-    low, high = np.quantile(means, [TAIL, 1 - TAIL])
+    # Resampling few groups understates their spread, as a normal interval does beside Student's.
+    widening = stdtrit(len(sizes) - 1, TAIL) / ndtri(TAIL) * np.sqrt(len(sizes) / (len(sizes) - 1))
+    mean = sums.sum() / sizes.sum()
+    low, high = (mean + widening * (np.quantile(means, [TAIL, 1 - TAIL]) - mean)).clip(-1, 1)
     return float(low), float(high)
 
 
-def accuracy_interval(correct: np.ndarray, groups: np.ndarray, seed: int) -> tuple[float, float] | None:
-    n_groups = len(np.unique(groups))
-    if n_groups > 1 and correct.min() == correct.max():
-        # Resampling a perfect score would claim certainty: use the exact binomial bound on the groups.
-        bound = TAIL ** (1 / n_groups)
-        return (bound, 1.0) if correct[0] else (0.0, 1 - bound)
-    return mean_interval(correct, groups, seed)
+def accuracy_interval(correct: np.ndarray, groups: np.ndarray, n_images: int, seed: int) -> tuple[float, float] | None:
+    """The bootstrap interval, but no narrower than the exact one for that many independent images."""
+    if (resampled := mean_interval(correct, groups, seed)) is None:
+        return None
+    # Resampling a perfect score would claim certainty, so there only the groups count as trials.
+    trials = len(np.unique(groups)) if correct.min() == correct.max() else n_images
+    right = trials * correct.mean()
+    low = betaincinv(right, trials - right + 1, TAIL) if right else 0
+    high = betaincinv(right + 1, trials - right, 1 - TAIL) if right < trials else 1
+    return float(max(0, min(low, resampled[0]))), float(max(high, resampled[1]))

@@ -140,10 +140,11 @@ class Evaluation:
 
     def _accuracy_summary(self, correct: np.ndarray) -> dict[str, Any]:
         seeds = np.array([fold.seed for fold in self.plan.folds])[self.fold_indices]
+        groups = self.plan.groups[self.images]
         each = [float(correct[seeds == seed].mean()) for seed in self.plan.seeds]
         return {
             "accuracy": float(correct.mean()),
-            "interval": metrics.accuracy_interval(correct, self.plan.groups[self.images], self.plan.seeds[0]),
+            "interval": metrics.accuracy_interval(correct, groups, len(np.unique(self.images)), self.plan.seeds[0]),
             "repeats": {
                 "count": len(each),
                 "accuracies": each,

@@ -9,9 +9,12 @@ import matplotlib
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator
+from matplotlib.font_manager import FontProperties
+from matplotlib.text import Text
+from matplotlib.ticker import FuncFormatter, MaxNLocator
 
 from facegrove._utils.escaping import printable
+from facegrove._utils.fonts import legible
 from facegrove.evaluation import Evaluation
 
 GREEN, AMBER, GREY, INK = "#1f7a55", "#c9781c", "#9aa5a0", "#24302b"
@@ -55,8 +58,20 @@ def draw_figures(result: Evaluation) -> dict[str, dict[str, bytes]]:
 def _files(axes: Axes) -> dict[str, bytes]:
     figure, svg, png = cast(Figure, axes.figure), io.BytesIO(), io.BytesIO()
     figure.savefig(svg, format="svg", metadata={"Date": None})
+    _make_legible(axes)
     figure.savefig(png, format="png", dpi=200, pil_kwargs={"compress_level": 1})
     return {"svg": svg.getvalue(), "png": png.getvalue()}
+
+
+def _make_legible(axes: Axes) -> None:
+    """A PNG file cannot leave names in other scripts to the reader's fonts, as an SVG file does."""
+    for text in axes.findobj(Text):
+        if not text.get_text().isascii():
+            shown, font = legible(text.get_text())
+            text.set(text=shown, fontproperties=FontProperties(fname=font, size=text.get_fontsize()))
+    for axis in (axes.xaxis, axes.yaxis):
+        if isinstance(formatter := axis.get_major_formatter(), FuncFormatter):  # It sets its labels at each drawing.
+            axis.set_major_formatter(lambda place, number, given=formatter: legible(given(place, number))[0])
 
 
 def _axes(x_label: str, y_label: str, left: float = 0.75, bottom: float = 0.55, height: float = HEIGHT) -> Axes:

@@ -10,6 +10,7 @@ from sklearn.base import clone
 
 from facegrove._base.estimator import restored, to_settings
 from facegrove._utils.parallel import single_threaded_blas
+from facegrove.datasets.groups import is_in_lone_group
 from facegrove.deep.cascade.classifier import CascadeForestClassifier
 from facegrove.deep.cascade.learners import is_our_forest
 from facegrove.deep.deep_forest import DeepForestClassifier
@@ -85,6 +86,9 @@ class Recipe:
         n_jobs: int | None = -1,
     ) -> FaceModel:
         """Fit a model. `labels` are places in `classes`, and the model has only the classes that they show."""
+        # Held out whole, a class's only group could never be recognised, and the cascade would learn to avoid it.
+        groups = np.unique(groups, return_inverse=True)[1]
+        groups = np.where(is_in_lone_group(labels, groups), -1 - np.arange(len(groups)), groups)
         first, *others = self.sources
         sources = [first] + [
             source

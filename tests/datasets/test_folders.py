@@ -135,3 +135,8 @@ def test_paths_that_are_no_data_set(tmp_path):
         load_dataset(tmp_path / "faces.zip")
     with pytest.raises(FacegroveError, match="does not exist"):
         load_dataset(tmp_path / "faces")
+
+
+def test_a_class_s_one_folder_of_its_own_name_is_no_group(tmp_path):
+    touch(tmp_path, "happy/Happy pictures/a.png", "happy/Happy pictures/b.png", "sad/sad_2/c.png")
+    assert column(load_dataset(tmp_path), "group") == column(load_dataset(tmp_path), "subject") == [None] * 3

@@ -21,3 +21,9 @@ def _linked(first: np.ndarray, second: np.ndarray) -> np.ndarray:
     second_node = np.unique(second, return_inverse=True)[1] + first_node.max() + 1
     links = coo_array((np.ones(len(first)), (first_node, second_node)), shape=(second_node.max() + 1,) * 2)
     return connected_components(links, directed=False)[1][first_node]
+
+
+def is_in_lone_group(labels: np.ndarray, groups: np.ndarray) -> np.ndarray:
+    """Whether each image's class lies wholly in one group."""
+    classes_of_pairs = np.unique(np.c_[labels, groups], axis=0)[:, 0]
+    return np.bincount(classes_of_pairs)[labels] == 1

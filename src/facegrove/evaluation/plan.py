@@ -129,7 +129,10 @@ def _check_fold(fold: Fold, faces: PreparedDataset, groups: np.ndarray) -> None:
         raise FacegroveError("No usable test image is left to score.")
     # The cascade holds out groups of its own to score its layers.
     if len(np.unique(groups[fold.train])) < 2:
-        raise FacegroveError(f"Fold {fold.name} leaves fewer than two {_group_noun(faces)} to train on.")
+        raise FacegroveError(
+            f"Fold {fold.name} leaves fewer than two {_group_noun(faces)} to train on. "
+            f"A fair test needs several {_group_noun(faces)} of each class."
+        )
     if len(trained := np.unique(faces.labels[fold.train])) < 2:
         missing = ", ".join(name for label, name in enumerate(faces.dataset.classes) if label not in trained)
         raise FacegroveError(f"Fold {fold.name} leaves one class to train on, and no image of {missing}.")

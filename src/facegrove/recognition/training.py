@@ -8,11 +8,11 @@ import numpy as np
 
 from facegrove.datasets.digests import picture_digests
 from facegrove.datasets.duplicates import duplicate_groups
-from facegrove.datasets.groups import fold_groups
+from facegrove.datasets.groups import fold_groups, is_in_lone_group
 from facegrove.datasets.prepared import prepare_dataset
 from facegrove.datasets.splits import within_splits
 from facegrove.datasets.table import Dataset, check_dataset
-from facegrove.datasets.text import log
+from facegrove.datasets.text import log, some
 from facegrove.errors import FacegroveError
 from facegrove.faces.preparation import Skipped
 from facegrove.features.orientations import Asymmetry
@@ -37,9 +37,8 @@ def train_model(
     if len(classes) < 2:
         raise FacegroveError(f"Training needs faces of two classes or more, but found: {', '.join(classes) or 'none'}.")
     groups = fold_groups(faces, duplicate_groups(faces, n_jobs))
-    if len(np.unique(groups)) < 2:
-        log.warning("All the images show one person or scene: the model may suit no other.")
-        groups = np.arange(len(groups))
+    if lone := [classes[label] for label in np.unique(faces.labels[is_in_lone_group(faces.labels, groups)])]:
+        log.warning("All the images of %s show one person or scene: the model may suit no other.", some(lone))
     features = recipe.features(faces.crops, faces.landmarks, n_jobs)
     model = recipe.train(features, faces.labels, classes, groups, seed, n_jobs)
     if any(isinstance(source, Asymmetry) for source in model.sources):

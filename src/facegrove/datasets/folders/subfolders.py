@@ -8,7 +8,7 @@ from facegrove._utils.options import option
 from facegrove.datasets.classes import class_key
 from facegrove.datasets.folders.folder_names import is_clip, is_id, is_kind, is_storage, mostly
 from facegrove.datasets.folders.places import Place
-from facegrove.datasets.text import counted, log, some, spelling_key
+from facegrove.datasets.text import counted, folded, log, some, spelling_key
 from facegrove.errors import FacegroveError
 
 Names = dict[Place, str]
@@ -32,6 +32,7 @@ def subjects_and_groups(places: list[Place], class_depth: int, told: str | None)
         return next(
             (names for names in levels.values() if not mostly(_is_no_person, set(names.values()))), levels[min(levels)]
         ), {}
+    levels = {depth: names for depth, names in levels.items() if not _only_wrap(names, class_depth)}
     if not levels:
         return {}, {}
 
@@ -68,6 +69,13 @@ def recur_across_classes(pairs: Iterable[tuple[str, str]]) -> bool:
         classes[spelling_key(name)].add(class_key(label))
     recurring = sum(len(labels) > 1 for labels in classes.values())
     return 2 * recurring >= len(classes) and recurring >= min(2, len(classes))
+
+
+def _only_wrap(names: Names, class_depth: int) -> bool:
+    """A class's one folder, as in happy/happy_pictures, divides nothing."""
+    pairs = {(place.names[class_depth], name) for place, name in names.items()}
+    is_one_each = len(pairs) == len({label for label, _ in pairs})
+    return is_one_each and all(folded(label) in folded(name) and not is_clip(name) for label, name in pairs)
 
 
 def _is_no_person(name: str) -> bool:

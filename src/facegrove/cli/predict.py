@@ -44,6 +44,8 @@ def predict(
     scheduler: Scheduler = None,
 ) -> None:
     """Label the faces in pictures and videos."""
+    # Labelling has threads of its own. Those of OpenBLAS would only spin, from the moment that it loads.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     with importing():
         from facegrove.faces.video import is_video_file
         from facegrove.recognition.inference import Request

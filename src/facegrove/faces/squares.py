@@ -38,23 +38,34 @@ class Square(NamedTuple):
 
     def cut(self, image: np.ndarray, size: int, border: int = cv2.BORDER_CONSTANT) -> np.ndarray:
         """Resample the square to `size` pixels a side. `border` is OpenCV's rule for what lies outside the picture."""
+        # Plain floats, because NumPy's calls on pairs of numbers would take as long as the warp.
+        x, y, side, angle = map(float, self)
+        cos, sin = side / size * math.cos(angle), side / size * math.sin(angle)
+        reach = (abs(cos) + abs(sin)) * size / 2
         # A warp only samples, so blocks of pixels are averaged first, or fine detail would alias.
-        centre, extent, axes = np.array([self.x, self.y]), np.array(image.shape[1::-1]), self._axes()
-        block = np.minimum(max(int(self.side / size), 1), extent)
-        reach = np.abs(axes).sum(axis=0) / 2 + 2 * block
-        first = np.clip((centre - reach) // block, 0, extent // block - 1).astype(int)
-        last = np.clip((centre + reach) // block + 1, first + 1, extent // block).astype(int)
-        (left, top), (right, bottom) = first * block, last * block
-        blocks = cv2.resize(image[top:bottom, left:right], (last - first).tolist(), interpolation=cv2.INTER_AREA)
-        origin = (self.to_picture(np.full(2, 0.5 / size)) + 0.5) / block - 0.5 - first
-        matrix = np.column_stack([*axes / size / block, origin])
+        rows, height = _blocks_around(y, reach, int(side / size), image.shape[0])
+        columns, width = _blocks_around(x, reach, int(side / size), image.shape[1])
+        blocks = image[rows, columns]
+        if width * height > 1:
+            blocks = cv2.resize(blocks, (blocks.shape[1] // width, len(blocks) // height), interpolation=cv2.INTER_AREA)
+        half = (size - 1) / 2
+        left, top = x - half * (cos - sin) + 0.5 - columns.start, y - half * (sin + cos) + 0.5 - rows.start
+        matrix = [[cos / width, -sin / width, left / width - 0.5], [sin / height, cos / height, top / height - 0.5]]
         flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-        return cv2.warpAffine(blocks, matrix, (size, size), flags=flags, borderMode=border)
+        return cv2.warpAffine(blocks, np.array(matrix), (size, size), flags=flags, borderMode=border)
 
     def _axes(self) -> np.ndarray:
         """The top edge and the left edge, as rows."""
         cos, sin = self.side * math.cos(self.angle), self.side * math.sin(self.angle)
         return np.array([[cos, sin], [-sin, cos]])
+
+
+def _blocks_around(centre: float, reach: float, block: int, length: int) -> tuple[slice, int]:
+    """Along one side of a picture: the pixels of the whole blocks within reach, at least one, and a block's length."""
+    block = min(max(block, 1), length)
+    first = min(max(int((centre - reach) // block) - 2, 0), length // block - 1)
+    last = min(max(int((centre + reach) // block) + 3, first + 1), length // block)
+    return slice(first * block, last * block), block
 
 
 def direction(start: np.ndarray, end: np.ndarray) -> float:

@@ -107,14 +107,9 @@ def _oriented(grey: np.ndarray) -> np.ndarray:
 
 def _bilinear(channels: np.ndarray, x: np.ndarray, y: np.ndarray) -> np.ndarray:
     """OpenCV's `remap` takes only four channels. Points beyond the border read the border."""
-    parts = [
-        cv2.remap(
-            np.ascontiguousarray(part),
-            x.astype("f4"),
-            y.astype("f4"),
-            cv2.INTER_LINEAR,
-            borderMode=cv2.BORDER_REPLICATE,
-        )
-        for part in np.split(channels, 4, axis=2)
-    ]
-    return np.concatenate(parts, axis=2)
+    places = np.array([x, y], np.float32).clip(0, _SIZE - 1)
+    corners = np.minimum(places.astype(np.int32), _SIZE - 2)
+    (left, top), (across, down) = corners, places - corners.astype(np.float32)
+    around = channels.reshape(_SIZE**2, -1).take((top * _SIZE + left)[..., None] + (0, 1, _SIZE, _SIZE + 1), axis=0)
+    weights = np.stack([(1 - across) * (1 - down), across * (1 - down), (1 - across) * down, across * down], axis=-1)
+    return (weights[..., None, :] @ around)[..., 0, :]

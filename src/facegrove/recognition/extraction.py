@@ -22,7 +22,7 @@ BATCH_SIZE = 64
 _FRAMES_AHEAD = 3
 
 
-class Sighting(NamedTuple):
+class Extracted(NamedTuple):
     """What one picture or frame shows: a result for each face, or a single one that says why there is none."""
 
     results: list[Prediction]
@@ -30,7 +30,7 @@ class Sighting(NamedTuple):
     squares: Sequence[Square] = ()
 
 
-def watch(path: str | os.PathLike[str], every: float, n_jobs: int | None) -> Generator[Sighting]:
+def extract_from_video(path: str | os.PathLike[str], every: float, n_jobs: int | None) -> Generator[Extracted]:
     """Each frame depends on the last, so the stages overlap instead: decoding, tracking, and the caller's own work."""
 
     name = os.fspath(path)
@@ -41,24 +41,24 @@ def watch(path: str | os.PathLike[str], every: float, n_jobs: int | None) -> Gen
         except UnreadableImageError as error:
             yield Gap(None, str(error))
 
-    def sightings() -> Generator[Sighting]:
+    def tracked() -> Generator[Extracted]:
         with closing(ahead(read(), _FRAMES_AHEAD, n_jobs)) as frames:
             for seen in follow(frames):
                 if isinstance(seen, Gap):
-                    yield Sighting([Prediction(name, "unreadable", reason=seen.reason, time=seen.time)])
+                    yield Extracted([Prediction(name, "unreadable", reason=seen.reason, time=seen.time)])
                 else:
                     frame, tracks = seen
                     blank = Prediction(name, "no_face", frame=frame.number, time=frame.time)
-                    yield sighting_of(blank, frame.image, tracks)
+                    yield aligned_faces(blank, frame.image, tracks)
 
-    return ahead(sightings(), BATCH_SIZE, n_jobs)
+    return ahead(tracked(), BATCH_SIZE, n_jobs)
 
 
-def sighting_of(blank: Prediction, image: np.ndarray, tracks: Mapping[Face, int | None]) -> Sighting:
+def aligned_faces(blank: Prediction, image: np.ndarray, tracks: Mapping[Face, int | None]) -> Extracted:
     results = [
         replace(blank, status="ok", face=number, box=face.box, track=track)
         for number, (face, track) in enumerate(tracks.items())
     ]
-    return Sighting(
+    return Extracted(
         results or [blank], [align(image, face) for face in tracks], [crop_square(face.landmarks) for face in tracks]
     )

@@ -14,10 +14,10 @@ from facegrove.explanation import explain
 from facegrove.faces.alignment import AlignedFace
 from facegrove.faces.images import ImageSource
 from facegrove.model import FaceModel
-from facegrove.recognition.extraction import BATCH_SIZE, Sighting, watch
+from facegrove.recognition.extraction import BATCH_SIZE, Extracted, extract_from_video
 from facegrove.recognition.predictions import UNCERTAIN, Prediction
 from facegrove.recognition.smoothing import Smoother
-from facegrove.recognition.stills import look
+from facegrove.recognition.stills import extract_from_picture
 
 
 @dataclass(frozen=True)
@@ -41,22 +41,22 @@ class Request:
 def label_pictures(
     model: FaceModel, pictures: Iterable[ImageSource], request: Request, n_jobs: int | None
 ) -> Generator[list[Prediction]]:
-    sightings = thread_map(lambda picture: look(picture, request.crops), pictures, n_jobs)
-    return _label(model, sightings, replace(request, smooth=0), n_jobs)
+    extracted = thread_map(lambda picture: extract_from_picture(picture, request.crops), pictures, n_jobs)
+    return _label(model, extracted, replace(request, smooth=0), n_jobs)
 
 
 def label_video(
     model: FaceModel, path: str | os.PathLike[str], request: Request, n_jobs: int | None
 ) -> Generator[list[Prediction]]:
-    return _label(model, watch(path, request.every, n_jobs), replace(request, explain=False), n_jobs)
+    return _label(model, extract_from_video(path, request.every, n_jobs), replace(request, explain=False), n_jobs)
 
 
 def _label(
-    model: FaceModel, sightings: Iterable[Sighting], request: Request, n_jobs: int | None
+    model: FaceModel, extracted: Iterable[Extracted], request: Request, n_jobs: int | None
 ) -> Generator[list[Prediction]]:
     classes, smoother = model.classes, Smoother(request.smooth) if request.smooth else None
-    for batch in _growing_batches(sightings):
-        vectors = iter(_probabilities(model, [face for sighting in batch for face in sighting.faces], n_jobs))
+    for batch in _growing_batches(extracted):
+        vectors = iter(_probabilities(model, [face for item in batch for face in item.faces], n_jobs))
         for results, faces, squares in batch:
             for index, face in enumerate(faces):
                 vector = smoother.smoothed(results[index], next(vectors)) if smoother else next(vectors)
@@ -78,9 +78,9 @@ def _probabilities(model: FaceModel, faces: list[AlignedFace], n_jobs: int | Non
     return model.predict_proba(crops, landmarks, n_jobs).tolist()
 
 
-def _growing_batches(sightings: Iterable[Sighting]) -> Iterator[list[Sighting]]:
+def _growing_batches(extracted: Iterable[Extracted]) -> Iterator[list[Extracted]]:
     """Large batches cost least for each face, and small ones at the start give the first results at once."""
-    remaining, size = iter(sightings), 1
+    remaining, size = iter(extracted), 1
     while batch := list(islice(remaining, size)):
         yield batch
         size = min(4 * size, BATCH_SIZE)

@@ -10,6 +10,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from facegrove.faces.finding import Face
 from facegrove.faces.networks.landmarks import average_face
+from facegrove.faces.tracking.triangles import enclosing_triangles
 
 _VIEW_SIZE, _VIEW_MARGIN, _THUMBNAIL_SIZE = 96, 1.2, 12
 _SKIN_SIZE, _PATCH_SIZE, _DETAIL_BLUR = 32, 8, 2.5
@@ -144,17 +145,13 @@ class _Mesh(NamedTuple):
 
 @cache
 def _mesh() -> _Mesh:
-    from scipy.spatial import Delaunay
-
     face = average_face()
     ticks = (np.arange(_SKIN_SIZE) + 0.5) / _SKIN_SIZE
     grid = face.min(axis=0) + np.ptp(face, axis=0) * np.stack(np.meshgrid(ticks, ticks), axis=-1).reshape(-1, 2)
-    triangles = Delaunay(face)
-    found = triangles.find_simplex(grid)
-    two = np.einsum("ijk,ik->ij", triangles.transform[found, :2], grid - triangles.transform[found, 2])
-    weights = np.column_stack([two, 1 - two.sum(axis=1)]).astype(np.float32)[:, None]
-    inside = (found >= 0).reshape(_SKIN_SIZE, _SKIN_SIZE)
+    corners, weights = enclosing_triangles(face, grid)
+    inside = (weights.min(axis=1) >= 0).reshape(_SKIN_SIZE, _SKIN_SIZE)
     coverage = cv2.GaussianBlur(inside.astype(np.float32), (0, 0), _DETAIL_BLUR) + 1e-6
     pixels, stride = np.arange(inside.size).reshape(inside.shape), _PATCH_SIZE // 2
     patches = sliding_window_view(pixels, (_PATCH_SIZE, _PATCH_SIZE))[::stride, ::stride].reshape(-1, _PATCH_SIZE**2)
-    return _Mesh(triangles.simplices[found], weights, inside, coverage, patches[inside.ravel()[patches].mean(1) > 0.7])
+    patches = patches[inside.ravel()[patches].mean(axis=1) > 0.7]
+    return _Mesh(corners, weights.astype(np.float32)[:, None], inside, coverage, patches)

@@ -1,11 +1,11 @@
 """Following faces from frame to frame, and keeping a number with each person."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from itertools import count
 
 import numpy as np
-from scipy.optimize import linear_sum_assignment
 
 from facegrove.faces.finding import Face, find_faces, is_taken, largest_first, refit_face
 from facegrove.faces.squares import Square
@@ -151,5 +151,14 @@ class Tracker:
         for track in self._tracks:
             track.is_passing = any(track.passes(other, time) for other in self._tracks)
         costs = np.array([track.mismatches(faces, looks, time) for track in self._tracks])
-        pairs = zip(*linear_sum_assignment(costs), strict=True)
-        return {index: self._tracks[row] for row, index in pairs if costs[row, index] < _NO_MATCH}
+        return {index: self._tracks[row] for row, index in _cheapest_pairs(costs) if costs[row, index] < _NO_MATCH}
+
+
+def _cheapest_pairs(costs: np.ndarray) -> Iterable[tuple[int, int]]:
+    """Rows and columns. SciPy is slow to import, and is needed only where two faces are most like the same track."""
+    rows, columns = costs.argmin(axis=0).tolist(), np.flatnonzero(costs.min(axis=0) < _NO_MATCH).tolist()
+    if len({rows[column] for column in columns}) == len(columns):
+        return [(rows[column], column) for column in columns]
+    from scipy.optimize import linear_sum_assignment
+
+    return zip(*linear_sum_assignment(costs), strict=True)

@@ -22,8 +22,8 @@ def best_gain(values, targets, weights, min_samples_leaf=1):
 
 def split_trees(trees):
     nodes = np.split(trees.nodes, np.cumsum(trees.node_counts)[:-1])
-    mixes = np.split(trees.mixes, np.cumsum(trees.mix_counts)[:-1])
-    return list(zip(nodes, mixes, strict=True))
+    leaf_values = np.split(trees.leaf_values, np.cumsum(trees.leaf_value_counts)[:-1])
+    return list(zip(nodes, leaf_values, strict=True))
 
 
 def path(nodes, row):
@@ -46,8 +46,8 @@ def tree_votes(trees, X):
     one_hot = np.eye(trees.n_classes)
     return np.array(
         [
-            [np.vstack([one_hot, mixes])[-nodes[path(nodes, row)[-1]]["jump"]] for row in X]
-            for nodes, mixes in split_trees(trees)
+            [np.vstack([one_hot, leaf_values])[-nodes[path(nodes, row)[-1]]["jump"]] for row in X]
+            for nodes, leaf_values in split_trees(trees)
         ]
     )
 

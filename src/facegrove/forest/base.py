@@ -42,7 +42,7 @@ class BaseForest(Estimator):
 
     @property
     def feature_importances_(self) -> np.ndarray:
-        """Each feature's share of the mean fall in impurity; all zero if no split lowered it."""
+        """Each feature's share of the mean decrease in impurity; all zero if no split lowered it."""
         return self._fitted().feature_importances
 
     def tree_outputs(self, X: Any) -> np.ndarray:

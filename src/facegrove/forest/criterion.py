@@ -1,4 +1,4 @@
-"""How mixed a node's targets are, and how much each threshold would unmix them: Gini impurity or variance.
+"""A node's impurity, and the gain (the decrease in impurity) at each threshold: Gini impurity or variance.
 
 A node's samples are sorted by target. So a class's weight left of every threshold is a running sum in registers,
 with no sort, and a regression needs two such sums.
@@ -8,28 +8,31 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from facegrove.forest.jit import inlined
+from facegrove.forest.jit import inlined, inlined_by_numba
 from facegrove.forest.simd import full_like, load, store, where
 from facegrove.forest.table import aligned_empty
 
 LANES = 16
+"""The features that one vector holds."""
 THRESHOLDS = 8
+"""The thresholds that are scored at once for each of them."""
 CANDIDATES = LANES * THRESHOLDS
 NO_SPLIT = np.float32(-1)
 
 SAMPLE = np.dtype([("offset", np.int64), ("weight", np.float32), ("target", np.float32)], align=True)
+"""A row or a patch in a tree's bag. `offset` is where it starts in the table's values."""
 _RUN = np.dtype([("stop", np.int64), ("weight", np.float64)], align=True)
 
 
 class Node(NamedTuple):
     samples: np.ndarray
     n_runs: int
-    """How many classes it holds; none in a regression."""
+    """How many classes it holds, each as one run of samples; none in a regression."""
     weight: float
 
 
-class Tally(NamedTuple):
-    """Room for the sums over one node."""
+class Criterion(NamedTuple):
+    """Working arrays for the sums over one node."""
 
     runs: np.ndarray
     """Where each class present ends among the samples, and what it weighs."""
@@ -37,8 +40,8 @@ class Tally(NamedTuple):
     residuals: np.ndarray
 
 
-def make_tally(n_samples: int, n_classes: int) -> Tally:
-    return Tally(
+def make_criterion(n_samples: int, n_classes: int) -> Criterion:
+    return Criterion(
         runs=np.empty(n_classes, _RUN),
         left_by_class=aligned_empty(n_classes * CANDIDATES, np.float32),
         residuals=np.empty(0 if n_classes else n_samples, np.float32),
@@ -46,7 +49,7 @@ def make_tally(n_samples: int, n_classes: int) -> Tally:
 
 
 @inlined
-def tally_classes(samples: np.ndarray, runs: np.ndarray) -> tuple[int, float, float]:
+def _gini_impurity(samples: np.ndarray, runs: np.ndarray) -> tuple[int, float, float]:
     """Fill `runs`. Returns how many there are, the node's weight, and its Gini impurity times that weight."""
     run, label, so_far = 0, samples[0]["target"], 0.0
     for i in range(len(samples)):
@@ -64,7 +67,7 @@ def tally_classes(samples: np.ndarray, runs: np.ndarray) -> tuple[int, float, fl
 
 
 @inlined
-def tally_values(samples: np.ndarray, residuals: np.ndarray) -> tuple[float, float, float]:
+def _squared_error(samples: np.ndarray, residuals: np.ndarray) -> tuple[float, float, float]:
     """Fill `residuals`, weighted and as shares of the node's range.
 
     Returns the mean, the node's weight, and its variance times that weight.
@@ -82,50 +85,82 @@ def tally_values(samples: np.ndarray, residuals: np.ndarray) -> tuple[float, flo
 
 
 @inlined
-def _per_balance(squares: Any, left: Any, total: float) -> Any:
-    balance = left * (total - left)
-    return where(full_like(left, 0) < balance, squares / balance, 0)
+def is_pure(samples: np.ndarray) -> bool:
+    return samples[0]["target"] == samples[-1]["target"]
+
+
+@inlined_by_numba
+def summarise_node(samples: np.ndarray, criterion: Criterion) -> tuple[Node, float, float]:
+    """Make `criterion` ready to score this node's splits.
+
+    Returns the node, its impurity times its weight, and in a regression its mean target.
+    """
+    n_runs, weight, impurity, mean = 0, 0.0, 0.0, samples[0]["target"]
+    if len(criterion.runs):
+        n_runs, weight, impurity = _gini_impurity(samples, criterion.runs)
+    elif not is_pure(samples):
+        mean, weight, impurity = _squared_error(samples, criterion.residuals)
+    return Node(samples, n_runs, weight), impurity, mean
 
 
 @inlined
-def class_gains(left: Any, total: float, by_class: np.ndarray, stride: int, runs: np.ndarray) -> Any:
-    """The fall in Gini impurity at each threshold, from the weight left of it: in all, and in each class."""
+def write_leaf_value(node: Node, mean: float, runs: np.ndarray, value: np.ndarray) -> None:
+    """The class shares of the node that was summarised last or, in a regression, its mean."""
+    for label in range(len(value)):
+        value[label] = 0 if node.n_runs else mean
+    for run in range(node.n_runs):
+        value[int(node.samples[runs[run]["stop"] - 1]["target"])] = runs[run]["weight"] / node.weight
+
+
+@inlined
+def _divided_by_sides(squares: Any, left: Any, total: float) -> Any:
+    """`squares` over the product of both sides' weights, or 0 where a side is empty."""
+    product = left * (total - left)
+    return where(full_like(left, 0) < product, squares / product, 0)
+
+
+@inlined
+def gini_gains(left: Any, total: float, by_class: np.ndarray, stride: int, runs: np.ndarray) -> Any:
+    """The decrease in Gini impurity at each threshold, from the weight left of it: in all, and in each class."""
     squares = full_like(left, 0)
     # Squaring each class's surplus, not its weight, keeps a rare class's gain above float32's rounding.
     for run in range(len(runs)):
         surplus = load(by_class, run * stride, left) - left * (runs[run]["weight"] / total)
         squares += surplus * surplus
-    return _per_balance(squares, left, total)
+    return _divided_by_sides(squares, left, total)
 
 
 @inlined
-def value_gains(left: Any, total: float, left_residuals: Any, all_residuals: float) -> Any:
-    """The fall in variance. Sum the totals as the left sums are, so that rounding cancels where the right is small."""
+def variance_gains(left: Any, total: float, left_residuals: Any, all_residuals: float) -> Any:
+    """The decrease in variance at each threshold.
+
+    Sum the totals as the left sums are, so that rounding cancels where the right is small.
+    """
     surplus = left_residuals - left * (all_residuals / total)
-    return _per_balance(surplus * surplus, left, total)
+    return _divided_by_sides(surplus * surplus, left, total)
 
 
 @inlined
-def gains_at(thresholds: Any, tile: np.ndarray, node: Node, tally: Tally) -> Any:
-    """The fall in impurity at each threshold, for the feature values in the tile."""
+def gains_at(thresholds: Any, tile: np.ndarray, node: Node, criterion: Criterion) -> Any:
+    """The decrease in impurity at each threshold, for the feature values in the tile."""
     samples = node.samples
     zeros = left = full_like(thresholds, 0)
     if node.n_runs:
-        runs, start = tally.runs[: node.n_runs], np.uint64(0)
+        runs, start = criterion.runs[: node.n_runs], np.uint64(0)
         for run in range(node.n_runs):
             class_left, stop = zeros, np.uint64(runs[run]["stop"])
             for i in range(start, stop):
                 goes_left = load(tile, np.int64(i) * LANES, LANES) <= thresholds
                 class_left = where(goes_left, class_left + samples[i]["weight"], class_left)
-            store(tally.left_by_class, run * CANDIDATES, class_left)
+            store(criterion.left_by_class, run * CANDIDATES, class_left)
             left += class_left
             start = stop
-        return class_gains(left, node.weight, tally.left_by_class, np.int64(CANDIDATES), runs)
+        return gini_gains(left, node.weight, criterion.left_by_class, np.int64(CANDIDATES), runs)
     surplus, all_residuals, all_weight = zeros, np.float32(0), np.float32(0)
     for i in range(len(samples)):
         goes_left = load(tile, i * LANES, LANES) <= thresholds
-        weight, residual = samples[i]["weight"], tally.residuals[i]
+        weight, residual = samples[i]["weight"], criterion.residuals[i]
         left, surplus = where(goes_left, left + weight, left), where(goes_left, surplus + residual, surplus)
         all_weight += weight
         all_residuals += residual
-    return value_gains(left, np.float64(all_weight), surplus, all_residuals)
+    return variance_gains(left, np.float64(all_weight), surplus, all_residuals)

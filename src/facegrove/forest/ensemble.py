@@ -7,14 +7,14 @@ import numpy as np
 
 from facegrove._base.targets import Targets
 from facegrove._utils.parallel import slices, thread_count, thread_map
+from facegrove.forest.bagging import Bags, TrainingRows
 from facegrove.forest.criterion import LANES
-from facegrove.forest.grower import Population, grow_trees, make_plot
+from facegrove.forest.grower import grow_trees, make_grower
 from facegrove.forest.packing import pack
+from facegrove.forest.parameters import COMPLETELY_RANDOM, EXTRA, RANDOM, TreeParameters
 from facegrove.forest.predictor import ForestPredictor
-from facegrove.forest.rules import COMPLETELY_RANDOM, EXTRA, RANDOM, Rules
-from facegrove.forest.splitter import make_scratch
+from facegrove.forest.splitter import make_splitter
 from facegrove.forest.table import Table
-from facegrove.forest.walking import Bags
 
 KINDS = {"random": RANDOM, "extra": EXTRA, "completely_random": COMPLETELY_RANDOM}
 _SAMPLES_A_BATCH = 100_000
@@ -32,55 +32,55 @@ class GrowthSettings(NamedTuple):
 
 
 def grow_forest(
-    table: Table, targets: Targets, design: GrowthSettings, rng: np.random.Generator, n_jobs: int | None
+    table: Table, targets: Targets, settings: GrowthSettings, rng: np.random.Generator, n_jobs: int | None
 ) -> tuple[ForestPredictor, Bags]:
     """Thresholds come out halfway between two byte values."""
     n_features = len(table.columns)
-    max_features = 1 if design.kind == "completely_random" else min(design.max_features, n_features)
+    max_features = 1 if settings.kind == "completely_random" else min(settings.max_features, n_features)
     features = np.arange(n_features)
     packed = max_features >= 2 * LANES and len(table.patches) == 1
     if packed:
         table, features = pack(table, rng, n_jobs)
         if max_features == n_features:
             max_features = len(features)  # Some are repeated to fill the last load, and must not stand in for others.
-    offset, scale = (0.0, None) if targets.n_classes else _units(targets)
-    population = _population((targets.labels - offset) / (scale or 1), targets, design, len(table.patches))
-    n_samples = table.n_rows * population.patches_per_row
-    rules = Rules(
-        KINDS[design.kind],
+    offset, scale = (0.0, None) if targets.n_classes else _offset_and_scale(targets)
+    training = _training_rows((targets.labels - offset) / (scale or 1), targets, settings, len(table.patches))
+    n_samples = table.n_rows * training.patches_per_row
+    params = TreeParameters(
+        KINDS[settings.kind],
         int(max_features),
-        int(design.min_samples_leaf),
-        float(design.min_weight_fraction_leaf * n_samples),
-        int(design.max_depth or np.iinfo(np.int32).max),
+        int(settings.min_samples_leaf),
+        float(settings.min_weight_fraction_leaf * n_samples),
+        int(settings.max_depth or np.iinfo(np.int32).max),
         bool(packed),
     )
     n_groups = int(targets.groups.max()) + 1
-    seeds = rng.integers(2**64, size=design.n_trees, dtype=np.uint64)
-    in_bag = np.empty((design.n_trees, n_groups), bool)
+    seeds = rng.integers(2**64, size=settings.n_trees, dtype=np.uint64)
+    in_bag = np.empty((settings.n_trees, n_groups), bool)
 
     def grow(batch: slice) -> tuple[np.ndarray, ...]:
-        plot = make_plot(
-            len(seeds[batch]), n_samples, n_groups, len(features), targets.n_classes, rules.min_samples_leaf
+        grower, grown = make_grower(
+            len(seeds[batch]), n_samples, n_groups, len(features), targets.n_classes, params.min_samples_leaf
         )
-        scratch = make_scratch(table, n_samples, targets.n_classes)
-        grow_trees(table, population, rules, seeds[batch], plot, scratch, in_bag[batch])
-        nodes = plot.nodes[: plot.node_counts.sum()].copy()
+        splitter = make_splitter(table, n_samples, targets.n_classes)
+        grow_trees(table, training, params, seeds[batch], grower, splitter, grown, in_bag[batch])
+        nodes = grown.nodes[: grown.node_counts.sum()].copy()
         nodes["feature"] = features[nodes["feature"]] * (nodes["jump"] > 0)
-        mixes = plot.mixes[: plot.mix_counts.sum()]
+        leaf_values = grown.leaf_values[: grown.leaf_value_counts.sum()]
         # Half precision is what a model file keeps of class shares, so a saved model predicts exactly as it did.
-        mixes = mixes.astype(np.float16 if targets.n_classes else np.float32).astype(np.float32, copy=False)
-        return nodes, plot.node_counts, mixes, plot.mix_counts, plot.impurity_falls[None]
+        leaf_values = leaf_values.astype(np.float16).astype(np.float32) if targets.n_classes else leaf_values.copy()
+        return nodes, grown.node_counts, leaf_values, grown.leaf_value_counts, grown.impurity_decreases[None]
 
-    batch_size = max(1, min(_SAMPLES_A_BATCH // n_samples, -(-design.n_trees // thread_count(n_jobs))))
-    batches = thread_map(grow, slices(design.n_trees, batch_size), n_jobs)
-    nodes, node_counts, mixes, mix_counts, falls = map(np.concatenate, zip(*batches, strict=True))
-    falls = np.bincount(features, falls.sum(axis=0), n_features).clip(0)
-    importances = (falls / (falls.max() or 1)).astype(np.float16)
-    trees = ForestPredictor(nodes, node_counts, mixes, mix_counts, n_features, importances, offset, scale)
+    batch_size = max(1, min(_SAMPLES_A_BATCH // n_samples, -(-settings.n_trees // thread_count(n_jobs))))
+    batches = thread_map(grow, slices(settings.n_trees, batch_size), n_jobs)
+    nodes, node_counts, leaf_values, leaf_value_counts, decreases = map(np.concatenate, zip(*batches, strict=True))
+    decreases = np.bincount(features, decreases.sum(axis=0), n_features).clip(0)
+    importances = (decreases / (decreases.max() or 1)).astype(np.float16)
+    trees = ForestPredictor(nodes, node_counts, leaf_values, leaf_value_counts, n_features, importances, offset, scale)
     return trees, Bags(in_bag, targets.groups)
 
 
-def _units(targets: Targets) -> tuple[float, float]:
+def _offset_and_scale(targets: Targets) -> tuple[float, float]:
     """The median, which no outlier drags away, and a power of two near the furthest distance from it."""
     median = float(np.quantile(targets.labels[targets.weights > 0], 0.5, method="lower"))
     furthest = max(float(targets.labels.max()) - median, median - float(targets.labels.min()))
@@ -89,16 +89,16 @@ def _units(targets: Targets) -> tuple[float, float]:
     return median, 2.0 ** (math.frexp(furthest)[1] - 1)
 
 
-def _population(values: np.ndarray, targets: Targets, design: GrowthSettings, n_patches: int) -> Population:
+def _training_rows(values: np.ndarray, targets: Targets, settings: GrowthSettings, n_patches: int) -> TrainingRows:
     # NumPy sorts small integers in linear time.
     keys = targets.labels.astype(np.min_scalar_type(targets.n_classes)) if targets.n_classes else values
     rows = np.argsort(keys, kind="stable")
     weights = (targets.weights / targets.weights.mean()).astype(np.float32)
-    return Population(
+    return TrainingRows(
         rows,
         values[rows].astype(np.float32),
         weights[rows],
         targets.groups[rows],
-        bool(design.bootstrap),
-        int(min(design.patches_per_row, n_patches)),
+        bool(settings.bootstrap),
+        int(min(settings.patches_per_row, n_patches)),
     )

@@ -1,208 +1,247 @@
-"""The kernel that draws a tree's bag and grows it.
+"""Growing trees, node by node, until no node can be split.
 
-Large nodes wait while the small ones before them grow out, breadth first, so that a subtree's rows stay in the cache.
+Nodes are taken in the order in which they were made, except that large ones are deferred until no small one is left.
+So a small subtree is finished while its rows are still in the cache. A finished tree is copied out breadth first.
 """
 
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from facegrove.forest.criterion import LANES, SAMPLE, Node, tally_classes, tally_values
-from facegrove.forest.jit import inlined, kernel, spliced
-from facegrove.forest.predictor import NODE
+from facegrove.forest.bagging import TrainingRows, draw_bag
+from facegrove.forest.criterion import LANES, SAMPLE, is_pure, summarise_node, write_leaf_value
+from facegrove.forest.jit import inlined, inlined_by_numba, kernel
+from facegrove.forest.nodes import NODE
+from facegrove.forest.parameters import RANDOM, TreeParameters
 from facegrove.forest.randomness import random_below
-from facegrove.forest.rules import RANDOM, Rules
 from facegrove.forest.simd import prefetch
-from facegrove.forest.splitter import Scratch, find_split
+from facegrove.forest.splitter import Splitter, find_split
 from facegrove.forest.table import LOOK_AHEAD, Table
 
-_SPAN = np.dtype([(name, np.int32) for name in ("start", "stop", "depth", "origin", "parent_column")], align=True)
+# What is known of a node before it is split: its range in `TreeGrower.samples`, its depth, the column that its parent
+# split on, and the column of a packed table at which its search starts, drawn early so that it can be prefetched.
+_RECORD = np.dtype(
+    [(name, np.int32) for name in ("start", "stop", "depth", "first_column", "parent_column")], align=True
+)
 # Impurity is counted in whole parts of the root's, so that sums over trees do not depend on their order.
 _ROOT_IMPURITY = 2.0**40
-_PREFETCHED_SAMPLES = 32
+_PREFETCHED_NODES, _PREFETCHED_SAMPLES = 3, 32
 _LARGE_NODE = 4096
+# Numba would compile `_next_node` once more for plain constants.
+_ZERO, _ONE = np.int64(0), np.int64(1)
 
 
-class Population(NamedTuple):
-    """The rows that bags are drawn from, sorted by target."""
-
-    rows: np.ndarray
-    targets: np.ndarray
-    weights: np.ndarray
-    groups: np.ndarray
-    bootstrap: bool
-    patches_per_row: int
-
-
-class Plot(NamedTuple):
-    """Room to grow a batch of trees, one after another."""
+class TreeGrower(NamedTuple):
+    """Working arrays for one tree at a time. Nodes and leaf values lie in the order in which they were made."""
 
     draws: np.ndarray
+    """How often each group was drawn for the bag."""
     samples: np.ndarray
     """Two halves. A node's samples lie in one, and its children's at the same place in the other."""
-    spans: np.ndarray
-    order: np.ndarray
-    """The large nodes that wait, and later every node in breadth-first order."""
-    draft_nodes: np.ndarray
-    draft_mixes: np.ndarray
+    records: np.ndarray
+    indices: np.ndarray
+    """The stack of deferred nodes while the tree grows, then the queue for copying it out."""
+    nodes: np.ndarray
+    leaf_values: np.ndarray
+
+
+class GrownTrees(NamedTuple):
+    """Room for a batch of finished trees, laid out as in `ForestPredictor`."""
+
     nodes: np.ndarray
     node_counts: np.ndarray
-    mixes: np.ndarray
-    mix_counts: np.ndarray
-    impurity_falls: np.ndarray
+    leaf_values: np.ndarray
+    leaf_value_counts: np.ndarray
+    impurity_decreases: np.ndarray
     """By column, over the whole batch."""
 
 
-def make_plot(
+def make_grower(
     n_trees: int, n_samples: int, n_groups: int, n_columns: int, n_classes: int, min_samples_leaf: int
-) -> Plot:
+) -> tuple[TreeGrower, GrownTrees]:
+    """Both have room for the largest trees that the samples allow."""
     most_leaves = max(1, n_samples // min_samples_leaf)
-    most_mixes, width = (min(most_leaves, n_samples // 2), n_classes) if n_classes else (most_leaves, 1)
-    return Plot(
+    most_values, width = (min(most_leaves, n_samples // 2), n_classes) if n_classes else (most_leaves, 1)
+    grower = TreeGrower(
         draws=np.empty(n_groups, np.int32),
         samples=np.empty(2 * (n_samples + LOOK_AHEAD), SAMPLE),
-        spans=np.empty(2 * most_leaves, _SPAN),
-        order=np.empty(2 * most_leaves, np.int32),
-        draft_nodes=np.empty(2 * most_leaves, NODE),
-        draft_mixes=np.empty((most_mixes, width), np.float32),
+        records=np.empty(2 * most_leaves, _RECORD),
+        indices=np.empty(2 * most_leaves, np.int32),
+        nodes=np.empty(2 * most_leaves, NODE),
+        leaf_values=np.empty((most_values, width), np.float32),
+    )
+    return grower, GrownTrees(
         nodes=np.empty(n_trees * 2 * most_leaves, NODE),
         node_counts=np.empty(n_trees, np.int64),
-        mixes=np.empty((n_trees * most_mixes, width), np.float32),
-        mix_counts=np.empty(n_trees, np.int64),
-        impurity_falls=np.zeros(n_columns, np.int64),
+        leaf_values=np.empty((n_trees * most_values, width), np.float32),
+        leaf_value_counts=np.empty(n_trees, np.int64),
+        impurity_decreases=np.zeros(n_columns, np.int64),
     )
 
 
-@inlined
-def _draw_bag(table: Table, population: Population, plot: Plot, random_state: np.ndarray) -> int:
-    """Fill `plot.samples`. A group drawn twice counts double rather than appearing twice."""
-    draws, n_patches, n_samples = plot.draws, len(table.patches), 0
-    while n_samples == 0:
-        for group in range(len(draws)):
-            draws[group] = not population.bootstrap
-        for _ in range(len(draws) * population.bootstrap):
-            draws[random_below(random_state, len(draws))] += 1
-        for i in range(len(population.rows)):
-            weight = population.weights[i] * draws[population.groups[i]]
-            for k in range(population.patches_per_row):
-                patch = k
-                if population.patches_per_row < n_patches:
-                    patch = (k * n_patches + random_below(random_state, n_patches)) // population.patches_per_row
-                sample = plot.samples[n_samples]
-                sample["offset"] = population.rows[i] * table.row_stride + table.patches[patch]
-                sample["weight"], sample["target"] = weight, population.targets[i]
-                n_samples += weight > 0
-    return n_samples
+@kernel
+def grow_trees(
+    table: Table,
+    training: TrainingRows,
+    params: TreeParameters,
+    seeds: np.ndarray,
+    grower: TreeGrower,
+    splitter: Splitter,
+    trees: GrownTrees,
+    in_bag: np.ndarray,
+) -> None:
+    """Grow a tree from each seed into `trees`, and mark in `in_bag` which groups it saw."""
+    n_nodes, n_values = 0, 0
+    for tree in range(len(seeds)):
+        splitter.random_state[0] = seeds[tree]
+        for column in range(len(table.columns)):
+            splitter.column_order[column] = column
+        n_samples = draw_bag(table, training, splitter.random_state, grower.draws, grower.samples)
+        for group in range(len(grower.draws)):
+            in_bag[tree, group] = grower.draws[group] > 0
+        _grow_tree(table, n_samples, params, grower, splitter, trees.impurity_decreases)
+        counts = _copy_breadth_first(grower, trees.nodes[n_nodes:], trees.leaf_values[n_values:])
+        trees.node_counts[tree], trees.leaf_value_counts[tree] = counts
+        n_nodes += trees.node_counts[tree]
+        n_values += trees.leaf_value_counts[tree]
+
+
+@inlined_by_numba
+def _grow_tree(
+    table: Table, n_samples: int, params: TreeParameters, grower: TreeGrower, splitter: Splitter, decreases: np.ndarray
+) -> None:
+    """Grow one tree on the bag in `grower.samples`, and add its splits' decreases in impurity to their columns."""
+    records, criterion = grower.records, splitter.criterion
+    n_first_columns = len(table.columns) // LANES if params.packed else 1
+    root = records[0]
+    root["start"], root["stop"], root["depth"] = 0, n_samples, 0
+    root["first_column"] = LANES * random_below(splitter.random_state, n_first_columns)
+    n_nodes, n_seen, n_deferred, n_prefetched, n_values, impurity_unit = _ONE, _ZERO, _ZERO, 0, 0, 0.0
+
+    while n_seen < n_nodes or n_deferred:
+        index, n_seen, n_deferred = _next_node(records, grower.indices, n_nodes, n_seen, n_deferred)
+        record = records[index]
+        samples = grower.samples[record["start"] : record["stop"]]
+        if len(criterion.runs) and is_pure(samples):  # One class needs neither sums nor a row of leaf values.
+            _make_leaf(grower.nodes[index], int(samples[0]["target"]))
+            continue
+
+        node, impurity, mean = summarise_node(samples, criterion)
+        column, threshold = -1, 0
+        if _may_split(samples, node.weight, record, params):
+            while params.packed and n_prefetched < min(n_nodes, n_seen + _PREFETCHED_NODES):
+                _prefetch_node(table, grower.samples, records[n_prefetched], params.max_features)
+                n_prefetched += 1
+            column, threshold = find_split(table, node, np.int64(record["first_column"]), params, splitter)
+
+        # A split's decrease is its node's impurity less both children's, which are taken off when their turn comes.
+        if index == 0:
+            impurity_unit = _ROOT_IMPURITY / impurity if impurity > 0 else 0.0
+        else:
+            decreases[record["parent_column"]] -= int(impurity * impurity_unit)
+
+        if column < 0:
+            write_leaf_value(node, mean, criterion.runs, grower.leaf_values[n_values])
+            _make_leaf(grower.nodes[index], grower.leaf_values.shape[1] + n_values)
+            n_values += 1
+            continue
+
+        decreases[column] += int(impurity * impurity_unit)
+        half = len(grower.samples) // 2
+        start = record["start"] + (-half if record["start"] >= half else half)
+        values = table.values[table.columns[column] :]
+        n_left, mid_gap = _partition(samples, values, threshold, splitter.tile, grower.samples[start:])
+        branch = grower.nodes[index]
+        branch["feature"], branch["jump"] = column, n_nodes - index
+        branch["threshold"] = (mid_gap if params.kind == RANDOM else threshold) + 0.5
+        _add_children(records[n_nodes:], record, column, start, n_left, n_first_columns, splitter.random_state)
+        n_nodes += 2
 
 
 @inlined
-def _partition(
-    samples: np.ndarray, values: np.ndarray, threshold: int, past: np.ndarray, parted: np.ndarray
-) -> tuple[int, int]:
-    """Copy stably, so that both sides stay sorted by target. Returns the left size and the middle of the gap."""
-    # `past` counts from the threshold, and the left side wraps round. So the gap's ends are its least and its most.
-    room_right, n_left = np.uint8(255 - threshold), np.uint64(0)
-    for i in range(len(samples)):
-        past[i] = values[np.uint64(samples[i]["offset"])] + room_right
-        n_left += np.uint64(past[i] >= room_right)
-    left, right, nearest, furthest = np.uint64(0), n_left, 255, 0
-    for i in range(len(samples)):
-        distance: Any = np.int64(past[i])
-        goes_right = np.uint64(distance < room_right)
-        parted[left + (right - left) * goes_right] = samples[i]
-        left, right = left + (goes_right ^ np.uint64(1)), right + goes_right
-        nearest, furthest = min(nearest, distance), max(furthest, distance)
-    return int(np.int64(n_left)), threshold + (nearest + furthest - 255) // 2
+def _next_node(
+    records: np.ndarray, deferred: np.ndarray, n_nodes: int, n_seen: int, n_deferred: int
+) -> tuple[int, int, int]:
+    """The next small node or, failing that, the large one deferred last. Also returns the new counts."""
+    while n_seen < n_nodes:
+        if records[n_seen]["stop"] - records[n_seen]["start"] <= _LARGE_NODE:
+            return n_seen, n_seen + 1, n_deferred
+        deferred[n_deferred] = n_seen
+        n_seen, n_deferred = n_seen + 1, n_deferred + 1
+    return deferred[n_deferred - 1], n_seen, n_deferred - 1
 
 
 @inlined
-def _prefetch_span(table: Table, samples: np.ndarray, span: np.void, max_features: int) -> None:
-    first = table.columns[span["origin"]]
-    last = table.columns[min(span["origin"] + max_features, len(table.columns)) - 1]
-    for i in range(span["start"], min(span["stop"], span["start"] + _PREFETCHED_SAMPLES)):
+def _may_split(samples: np.ndarray, weight: float, record: np.void, params: TreeParameters) -> bool:
+    fills_two_leaves = len(samples) >= 2 * params.min_samples_leaf and weight >= 2 * params.min_weight_leaf
+    return fills_two_leaves and record["depth"] < params.max_depth and not is_pure(samples)
+
+
+@inlined
+def _prefetch_node(table: Table, samples: np.ndarray, record: np.void, max_features: int) -> None:
+    """Start fetching the part of a packed table that this node's search will read."""
+    first = table.columns[record["first_column"]]
+    last = table.columns[min(record["first_column"] + max_features, len(table.columns)) - 1]
+    for i in range(record["start"], min(record["stop"], record["start"] + _PREFETCHED_SAMPLES)):
         prefetch(table.values, samples[i]["offset"] + first)
         prefetch(table.values, samples[i]["offset"] + last)
 
 
 @inlined
-def _write_mix(node: Node, runs: np.ndarray, mix: np.ndarray) -> None:
-    for label in range(len(mix)):
-        mix[label] = 0
-    for run in range(node.n_runs):
-        mix[int(node.samples[runs[run]["stop"] - 1]["target"])] = runs[run]["weight"] / node.weight
-
-
-@spliced
-def _grow_draft(table: Table, n_samples: int, rules: Rules, plot: Plot, scratch: Scratch) -> None:
-    nodes, mixes, waiting = plot.draft_nodes, plot.draft_mixes, plot.order
-    spans, n_origins = plot.spans, len(table.columns) // LANES if rules.packed else 1
-    is_regression, half = len(scratch.tally.runs) == 0, len(plot.samples) // 2
-    spans[0]["start"], spans[0]["stop"], spans[0]["depth"] = 0, n_samples, 0
-    spans[0]["origin"] = LANES * random_below(scratch.random_state, n_origins)
-    n_met, n_waiting, n_nodes, n_mixes, n_prefetched, impurity_unit = 0, 0, 1, 0, 0, 0.0
-    while n_met < n_nodes or n_waiting:
-        if n_met < n_nodes:
-            index, n_met = n_met, n_met + 1
-            if spans[index]["stop"] - spans[index]["start"] > _LARGE_NODE:
-                waiting[n_waiting] = index
-                n_waiting += 1
-                continue
-        else:
-            n_waiting -= 1
-            index = waiting[n_waiting]
-        entry, span = nodes[index], spans[index]
-        samples = plot.samples[span["start"] : span["stop"]]
-        mean, column, threshold = samples[0]["target"], -1, 0
-        is_pure = samples[0]["target"] == samples[-1]["target"]
-        entry["feature"], entry["threshold"], entry["jump"] = 0, np.inf, -int(mean)
-        if is_pure and not is_regression:
-            continue
-        n_runs, weight, impurity = 0, 0.0, 0.0
-        if not is_regression:
-            n_runs, weight, impurity = tally_classes(samples, scratch.tally.runs)
-        elif not is_pure:
-            mean, weight, impurity = tally_values(samples, scratch.tally.residuals)
-        node = Node(samples, n_runs, weight)
-        fills_two_leaves = len(samples) >= 2 * rules.min_samples_leaf and weight >= 2 * rules.min_weight_leaf
-        if not is_pure and fills_two_leaves and span["depth"] < rules.max_depth:
-            while rules.packed and n_prefetched < min(n_nodes, n_met + 3):
-                _prefetch_span(table, plot.samples, spans[n_prefetched], rules.max_features)
-                n_prefetched += 1
-            column, threshold = find_split(table, node, np.int64(span["origin"]), rules, scratch)
-        if index == 0:
-            impurity_unit = _ROOT_IMPURITY / impurity if impurity > 0 else 0.0
-        else:
-            plot.impurity_falls[span["parent_column"]] -= int(impurity * impurity_unit)
-        if column < 0:
-            if is_regression:
-                mixes[n_mixes, 0] = mean
-            else:
-                _write_mix(node, scratch.tally.runs, mixes[n_mixes])
-            entry["jump"] = -(mixes.shape[1] + n_mixes)
-            n_mixes += 1
-            continue
-        plot.impurity_falls[column] += int(impurity * impurity_unit)
-        start = span["start"] + (-half if span["start"] >= half else half)
-        values = table.values[table.columns[column] :]
-        n_left, mid_gap = _partition(samples, values, threshold, scratch.tile, plot.samples[start:])
-        entry["feature"], entry["jump"] = column, n_nodes - index
-        entry["threshold"] = (mid_gap if rules.kind == RANDOM else threshold) + 0.5
-        left, right = spans[n_nodes], spans[n_nodes + 1]
-        left["start"], right["stop"] = start, start + len(samples)
-        left["stop"] = right["start"] = start + n_left
-        for child in left, right:
-            child["depth"], child["parent_column"] = span["depth"] + 1, column
-            child["origin"] = LANES * random_below(scratch.random_state, n_origins)
-        n_nodes += 2
+def _make_leaf(node: np.void, leaf: int) -> None:
+    node["feature"], node["threshold"], node["jump"] = 0, np.inf, -leaf
 
 
 @inlined
-def _copy_breadth_first(plot: Plot, nodes: np.ndarray, mixes: np.ndarray) -> tuple[int, int]:
-    """Copy the draft into the order that `ForestPredictor` keeps. Returns how many nodes and mixes it has."""
-    order, width = plot.order, mixes.shape[1]
-    order[0], index, n_nodes, n_mixes = 0, 0, 1, 0
+def _partition(
+    samples: np.ndarray, values: np.ndarray, threshold: int, shifted: np.ndarray, children: np.ndarray
+) -> tuple[int, int]:
+    """Copy the samples to `children`, left side first, and stably, so that both sides stay sorted by target.
+
+    Returns the size of the left side, and the threshold in the middle of the gap between the sides' values.
+    """
+    # Values are shifted so that the right side starts at 0, and the left side wraps round to end at 255. So the
+    # least and the most of them are the gap's two ends.
+    shift, n_left = np.uint8(255 - threshold), np.uint64(0)
+    for i in range(len(samples)):
+        shifted[i] = values[np.uint64(samples[i]["offset"])] + shift
+        n_left += np.uint64(shifted[i] >= shift)
+    left, right, least, most = np.uint64(0), n_left, 255, 0
+    for i in range(len(samples)):
+        value: Any = np.int64(shifted[i])
+        goes_right = np.uint64(value < shift)
+        children[left + (right - left) * goes_right] = samples[i]
+        left, right = left + (goes_right ^ np.uint64(1)), right + goes_right
+        least, most = min(least, value), max(most, value)
+    return int(np.int64(n_left)), threshold + (least + most - 255) // 2
+
+
+@inlined
+def _add_children(
+    children: np.ndarray,
+    parent: np.void,
+    column: int,
+    start: int,
+    n_left: int,
+    n_first_columns: int,
+    random_state: np.ndarray,
+) -> None:
+    """Write the records of two children, whose samples lie from `start` on."""
+    left, right = children[0], children[1]
+    left["start"], right["stop"] = start, start + parent["stop"] - parent["start"]
+    left["stop"] = right["start"] = start + n_left
+    for child in left, right:
+        child["depth"], child["parent_column"] = parent["depth"] + 1, column
+        child["first_column"] = LANES * random_below(random_state, n_first_columns)
+
+
+@inlined
+def _copy_breadth_first(grower: TreeGrower, nodes: np.ndarray, leaf_values: np.ndarray) -> tuple[int, int]:
+    """Copy the tree in the order that `ForestPredictor` keeps. Returns how many nodes and leaf values it has."""
+    order, width = grower.indices, leaf_values.shape[1]
+    order[0], index, n_nodes, n_values = 0, 0, 1, 0
     while index < n_nodes:
-        nodes[index] = plot.draft_nodes[order[index]]
+        nodes[index] = grower.nodes[order[index]]
         jump = nodes[index]["jump"]
         if jump > 0:
             order[n_nodes], order[n_nodes + 1] = order[index] + jump, order[index] + jump + 1
@@ -210,34 +249,8 @@ def _copy_breadth_first(plot: Plot, nodes: np.ndarray, mixes: np.ndarray) -> tup
             n_nodes += 2
         elif -jump >= width:
             for label in range(width):
-                mixes[n_mixes, label] = plot.draft_mixes[-jump - width, label]
-            nodes[index]["jump"] = -(width + n_mixes)
-            n_mixes += 1
+                leaf_values[n_values, label] = grower.leaf_values[-jump - width, label]
+            nodes[index]["jump"] = -(width + n_values)
+            n_values += 1
         index += 1
-    return n_nodes, n_mixes
-
-
-@kernel
-def grow_trees(
-    table: Table,
-    population: Population,
-    rules: Rules,
-    seeds: np.ndarray,
-    plot: Plot,
-    scratch: Scratch,
-    in_bag: np.ndarray,
-) -> None:
-    """Grow a tree from each seed into `plot`, and mark in `in_bag` which groups it saw."""
-    n_nodes, n_mixes = 0, 0
-    for tree in range(len(seeds)):
-        scratch.random_state[0] = seeds[tree]
-        for column in range(len(table.columns)):
-            scratch.column_order[column] = column
-        n_samples = _draw_bag(table, population, plot, scratch.random_state)
-        for group in range(len(plot.draws)):
-            in_bag[tree, group] = plot.draws[group] > 0
-        _grow_draft(table, n_samples, rules, plot, scratch)
-        counts = _copy_breadth_first(plot, plot.nodes[n_nodes:], plot.mixes[n_mixes:])
-        plot.node_counts[tree], plot.mix_counts[tree] = counts
-        n_nodes += plot.node_counts[tree]
-        n_mixes += plot.mix_counts[tree]
+    return n_nodes, n_values

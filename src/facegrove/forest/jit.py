@@ -59,8 +59,8 @@ def inlined(function: Callable[..., Any]) -> Any:
     return _compiled(function, forceinline=True, no_cpython_wrapper=True)
 
 
-def spliced(function: Callable[..., Any]) -> Any:
-    """As `inlined`, but pasted into its one caller, which spares compiling all that it calls once more.
+def inlined_by_numba(function: Callable[..., Any]) -> Any:
+    """As `inlined`, but pasted into its one caller before LLVM runs, which spares compiling its callees once more.
 
     Pasting is slow too, most of all into a function that is itself pasted: time a first run before choosing it.
     """

@@ -7,15 +7,11 @@ from typing import Any
 import numpy as np
 
 from facegrove._utils.model_file import stored_as
-from facegrove.forest.counting import Voters
-from facegrove.forest.jit import kernel
+from facegrove.forest.bagging import Bags
+from facegrove.forest.nodes import NODE, SMALL_NODE, ForestArrays, link_nodes
 from facegrove.forest.table import Table, read_only, table_of
 from facegrove.forest.traversal import traverse
-from facegrove.forest.walking import Bags
 
-NODE = np.dtype([("feature", np.uint32), ("threshold", np.float32), ("jump", np.int32)], align=True)
-SMALL_NODE = np.dtype([("feature", np.uint16), ("threshold", np.uint8), ("jump", np.int16)])
-"""For trees grown on bytes. Its threshold is half less, and 255 in a leaf, which is the same to every byte."""
 # A smaller forest would save too little memory to repay compiling the kernels for a second kind of node.
 _MANY_NODES = 1_000_000
 
@@ -26,33 +22,31 @@ _MANY_NODES = 1_000_000
 )  # fmt: skip
 @dataclass(frozen=True, eq=False)
 class ForestPredictor:
-    """Each tree's nodes lie breadth first.
+    """A fitted forest. The module `nodes` describes its arrays.
 
-    A branch sends a sample `jump` nodes ahead, or one further if its value is above the threshold. A leaf has an
-    infinite threshold, and `-jump` is its class or, from `n_classes` up, its row among that tree's `mixes`.
-    Regression trees have a `scale`, and keep every leaf as a mix of one number: its value less `offset`, over `scale`.
+    Regression trees have a `scale`, and a leaf holds its value less `offset`, over `scale`.
     """
 
     nodes: np.ndarray
     node_counts: np.ndarray
-    mixes: np.ndarray
-    """The class shares of the leaves that hold more than one class."""
-    mix_counts: np.ndarray
+    leaf_values: np.ndarray
+    """The class shares of the leaves that hold more than one class, or the value of every leaf."""
+    leaf_value_counts: np.ndarray
     n_features: int
     importances: np.ndarray
-    """Each feature's mean fall in impurity as a share of the largest, in half precision."""
+    """Each feature's mean decrease in impurity as a share of the largest, in half precision."""
     offset: float = 0.0
     scale: float | None = None
 
     @property
     def feature_importances(self) -> np.ndarray:
         """Shares that sum to 1, unless all are zero."""
-        falls = self.importances.astype(np.float64)
-        return falls / (falls.sum() or 1)
+        decreases = self.importances.astype(np.float64)
+        return decreases / (decreases.sum() or 1)
 
     @property
     def n_classes(self) -> int:
-        return self.mixes.shape[1]
+        return self.leaf_values.shape[1]
 
     def __len__(self) -> int:
         return len(self.node_counts)
@@ -64,7 +58,7 @@ class ForestPredictor:
     def class_vectors(self, table: Table, n_jobs: int | None, bags: Bags | None = None) -> np.ndarray:
         """As `predict`, for each row's patches: shaped (rows, patches, classes or 1).
 
-        With `bags`, only trees that never saw a row's group vote on it. If every tree saw it, its shares are equal,
+        With `bags`, only trees that never saw a row's group predict it. If every tree saw it, its shares are equal,
         or its value is the median target.
         """
         return self._traverse(table, n_jobs, bags, 1, 0.0 if self.scale else 1 / self.n_classes)
@@ -77,14 +71,13 @@ class ForestPredictor:
         return self._traverse(table, n_jobs, bags, len(self), np.nan)
 
     def _traverse(
-        self, table: Table, n_jobs: int | None, bags: Bags | None, n_outputs: int, without_trees: float
+        self, table: Table, n_jobs: int | None, bags: Bags | None, n_outputs: int, fill_value: float
     ) -> np.ndarray:
         if len(table.columns) != self.n_features:
             raise ValueError(f"The trees read {self.n_features} features, but {len(table.columns)} were given.")
         nodes = self.nodes if table.values.dtype == np.uint8 else self._nodes_for_floats
-        nodes, counts, mixes, mix_counts = map(read_only, (nodes, self.node_counts, self.mixes, self.mix_counts))
-        trees = Voters(nodes, counts, mixes, mix_counts, is_regression=bool(self.scale))
-        means = traverse(trees, table, n_jobs, bags, n_outputs, without_trees)
+        arrays = map(read_only, (nodes, self.node_counts, self.leaf_values, self.leaf_value_counts))
+        means = traverse(ForestArrays._make([*arrays, bool(self.scale)]), table, n_jobs, bags, n_outputs, fill_value)
         return self.offset + self.scale * means if self.scale else means
 
     @cached_property
@@ -96,7 +89,7 @@ class ForestPredictor:
         return nodes
 
     def to_stored(self) -> tuple[object, ...]:
-        """Jumps and mix numbers follow from the order of the nodes, so they are left out."""
+        """Jumps and the rows of `leaf_values` follow from the order of the nodes, so they are left out."""
         is_leaf = self.nodes["jump"] <= 0
         branches = self.nodes[~is_leaf]
         with np.errstate(invalid="ignore"):
@@ -109,7 +102,7 @@ class ForestPredictor:
             branches["feature"].astype(np.min_scalar_type(self.n_features - 1)),
             as_bytes if on_bytes else branches["threshold"],
             leaves.astype(np.min_scalar_type(self.n_classes)),
-            self.mixes if self.scale else self.mixes.astype(np.float16),
+            self.leaf_values if self.scale else self.leaf_values.astype(np.float16),
             self.n_features,
             self.importances,
             self.offset,
@@ -119,8 +112,8 @@ class ForestPredictor:
     @classmethod
     def from_stored(cls, **state: Any) -> "ForestPredictor":
         """The kernels check no bounds, so this refuses any state that could lead them outside an array."""
-        node_counts, mixes = state["node_counts"].astype(np.int64), state["leaf_values"].astype(np.float32)
-        n_nodes, n_classes = len(state["features"]) + len(state["leaves"]), mixes.shape[1]
+        node_counts, leaf_values = state["node_counts"].astype(np.int64), state["leaf_values"].astype(np.float32)
+        n_nodes, n_classes = len(state["features"]) + len(state["leaves"]), leaf_values.shape[1]
         n_features, on_bytes = int(state["n_features"]), state["thresholds"].dtype == np.uint8
         fits_small_nodes = on_bytes and n_features <= 2**16 and int(node_counts.max()) + n_classes < 2**15
         node = SMALL_NODE if fits_small_nodes and n_nodes >= _MANY_NODES else NODE
@@ -129,8 +122,8 @@ class ForestPredictor:
         if on_bytes and node == NODE:
             thresholds += 0.5
         is_leaf = np.unpackbits(state["is_leaf"], count=n_nodes).view(bool)
-        nodes, mix_counts = np.empty(n_nodes, node), np.empty(len(node_counts), np.int64)
-        in_leaves = np.inf if node == NODE else 255.0
+        nodes, leaf_value_counts = np.empty(n_nodes, node), np.empty(len(node_counts), np.int64)
+        leaf_threshold = np.inf if node == NODE else 255.0
         if not (
             0 < node_counts.min() <= node_counts.max() <= node_counts.sum() == n_nodes
             and node_counts.ndim == features.ndim == leaves.ndim == 1
@@ -138,47 +131,19 @@ class ForestPredictor:
             and thresholds.shape == features.shape
             and features.max(initial=0) < n_features
             and leaves.max() <= n_classes
-            and _link(node_counts, is_leaf, features, thresholds, leaves, in_leaves, n_classes, nodes, mix_counts)
-            and mixes.shape == (mix_counts.sum(), n_classes)
+            and link_nodes(
+                node_counts, is_leaf, features, thresholds, leaves, leaf_threshold, n_classes, nodes, leaf_value_counts
+            )
+            and leaf_values.shape == (leaf_value_counts.sum(), n_classes)
         ):
             raise ValueError("a tree points outside its nodes, features or leaves")
         return cls(
-            nodes, node_counts, mixes, mix_counts, n_features, state["importances"], state["offset"], state["scale"]
+            nodes,
+            node_counts,
+            leaf_values,
+            leaf_value_counts,
+            n_features,
+            state["importances"],
+            state["offset"],
+            state["scale"],
         )
-
-
-@kernel
-def _link(
-    node_counts: np.ndarray,
-    is_leaf: np.ndarray,
-    features: np.ndarray,
-    thresholds: np.ndarray,
-    leaves: np.ndarray,
-    leaf_threshold: float,
-    n_classes: int,
-    nodes: np.ndarray,
-    mix_counts: np.ndarray,
-) -> bool:
-    """Fill in the nodes. Returns whether every tree is whole, with each node the child of an earlier one."""
-    branch, leaf = 0, 0
-    for tree in range(len(node_counts)):
-        n_reached, n_mixes = 1, 0
-        for index in range(node_counts[tree]):
-            node = nodes[branch + leaf]
-            if index == n_reached:
-                return False
-            if is_leaf[branch + leaf]:
-                is_mix = leaves[leaf] == n_classes
-                node["feature"], node["threshold"], node["jump"] = 0, leaf_threshold, -(leaves[leaf] + is_mix * n_mixes)
-                leaf, n_mixes = leaf + 1, n_mixes + is_mix
-            else:
-                node["feature"], node["threshold"], node["jump"] = (
-                    features[branch],
-                    thresholds[branch],
-                    n_reached - index,
-                )
-                branch, n_reached = branch + 1, n_reached + 2
-        if n_reached != node_counts[tree]:
-            return False
-        mix_counts[tree] = n_mixes
-    return True

@@ -159,17 +159,17 @@ def count(typing_context: Any, mask: Any) -> Any:
 
 
 @_intrinsic
-def argmax(typing_context: Any, scores: Any, salt: Any) -> Any:
-    """The lane and value of the largest score, if that is not negative. `salt` picks among near ties."""
+def argmax(typing_context: Any, scores: Any, tie_breaker: Any) -> Any:
+    """The lane and value of the largest score, if that is not negative. `tie_breaker` picks among near ties."""
     lanes = scores.lanes
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         # Positive floats sort as their bits do, so the lowest bits can carry the lane through one reduction.
-        salt = builder.and_(builder.trunc(values[1], _INT), _INT(lanes - 1))
-        tags = builder.xor(_integers(range(lanes)), _repeated(builder, salt, lanes))
+        tie_breaker = builder.and_(builder.trunc(values[1], _INT), _INT(lanes - 1))
+        tags = builder.xor(_integers(range(lanes)), _repeated(builder, tie_breaker, lanes))
         keys = builder.and_(builder.bitcast(values[0], tags.type), _integers([-lanes] * lanes))
         best = _call(builder, f"llvm.vector.reduce.smax.v{lanes}i32", _INT, builder.or_(keys, tags))
-        lane = builder.zext(builder.xor(builder.and_(best, _INT(lanes - 1)), salt), ir.IntType(64))
+        lane = builder.zext(builder.xor(builder.and_(best, _INT(lanes - 1)), tie_breaker), ir.IntType(64))
         score = builder.bitcast(builder.and_(best, _INT(-lanes)), _FLOAT)
         return context.make_tuple(builder, signature.return_type, [lane, score])
 

@@ -9,47 +9,62 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from facegrove.forest.criterion import CANDIDATES, LANES, NO_SPLIT, THRESHOLDS, Node, Tally, gains_at, make_tally
+from facegrove.forest.criterion import (
+    CANDIDATES,
+    LANES,
+    NO_SPLIT,
+    THRESHOLDS,
+    Criterion,
+    Node,
+    gains_at,
+    make_criterion,
+)
 from facegrove.forest.histogram import best_in_histograms, histograms_are_quicker, make_histograms
-from facegrove.forest.jit import inlined, spliced
+from facegrove.forest.jit import inlined, inlined_by_numba
+from facegrove.forest.parameters import COMPLETELY_RANDOM, RANDOM, TreeParameters
 from facegrove.forest.randomness import random_below
-from facegrove.forest.rules import COMPLETELY_RANDOM, RANDOM, Rules
 from facegrove.forest.simd import argmax, full_like, load, prefetch, store, where
 from facegrove.forest.table import LOOK_AHEAD, Table, aligned_empty
 
-_COUNTING = np.arange(CANDIDATES, dtype=np.float32)
+_LANE_NUMBERS = np.arange(CANDIDATES, dtype=np.float32)
 # Numba would compile `random_below` again for each plain constant.
-_N_SALTS, _N_FRACTIONS = np.int64(CANDIDATES), np.int64(1024)
+_N_TIE_BREAKERS, _N_FRACTIONS = np.int64(CANDIDATES), np.int64(1024)
 _FRACTIONS = ((np.random.RandomState(0).permutation(_N_FRACTIONS + LANES) + 0.5) / (_N_FRACTIONS + LANES)).astype("f4")
 
 
-class Scratch(NamedTuple):
+class Splitter(NamedTuple):
+    """Working arrays for the split search."""
+
     random_state: np.ndarray
     column_order: np.ndarray
+    """Shuffled as columns are drawn, so that a node tries none twice."""
     lane_offsets: np.ndarray
+    """Where the columns being tried lie within a row."""
     tile: np.ndarray
+    """The node's values in those columns, shaped (samples, LANES) and flattened."""
     thresholds: np.ndarray
-    tally: Tally
+    criterion: Criterion
     histograms: np.ndarray | None
 
 
-def make_scratch(table: Table, n_samples: int, n_classes: int) -> Scratch:
-    return Scratch(
+def make_splitter(table: Table, n_samples: int, n_classes: int) -> Splitter:
+    return Splitter(
         random_state=np.empty(1, np.uint64),
         column_order=np.empty(len(table.columns), np.int64),
         lane_offsets=np.empty(LANES, np.int64),
         tile=aligned_empty(n_samples * LANES, np.uint8),
         thresholds=aligned_empty(CANDIDATES, np.float32),
-        tally=make_tally(n_samples, n_classes),
+        criterion=make_criterion(n_samples, n_classes),
         histograms=make_histograms(table.n_rows, n_classes),
     )
 
 
 @inlined
-def _leaving_enough(gains: Any, thresholds: Any, node: Node, rules: Rules, tile: np.ndarray) -> Any:
-    for by_weight in range(0 if rules.min_samples_leaf > 1 else 1, 2 if rules.min_weight_leaf > 0 else 1):
+def _mask_small_leaves(gains: Any, thresholds: Any, node: Node, params: TreeParameters, tile: np.ndarray) -> Any:
+    """Give `NO_SPLIT` to each threshold that leaves too few samples, or too little weight, on a side."""
+    for by_weight in range(0 if params.min_samples_leaf > 1 else 1, 2 if params.min_weight_leaf > 0 else 1):
         least, total = (
-            (rules.min_weight_leaf, node.weight) if by_weight else (rules.min_samples_leaf, len(node.samples))
+            (params.min_weight_leaf, node.weight) if by_weight else (params.min_samples_leaf, len(node.samples))
         )
         left = full_like(thresholds, 0)
         for i in range(len(node.samples)):
@@ -60,21 +75,23 @@ def _leaving_enough(gains: Any, thresholds: Any, node: Node, rules: Rules, tile:
 
 
 @inlined
-def _draw_columns(table: Table, first: int, lanes: int, scratch: Scratch) -> None:
+def _draw_columns(table: Table, first: int, lanes: int, splitter: Splitter) -> None:
     """Shuffle `lanes` untried columns to place `first` in the column order, and set the lanes' offsets."""
-    order = scratch.column_order
+    order = splitter.column_order
     for lane in range(lanes):
         place = first + lane
-        other = place + random_below(scratch.random_state, len(order) - place)
+        other = place + random_below(splitter.random_state, len(order) - place)
         order[place], order[other] = order[other], order[place]
-        scratch.lane_offsets[lane] = table.columns[order[place]]
+        splitter.lane_offsets[lane] = table.columns[order[place]]
 
 
 @inlined
-def _fill_tile(table: Table, samples: np.ndarray, first: int, lanes: int, rules: Rules, scratch: Scratch) -> None:
+def _fill_tile(
+    table: Table, samples: np.ndarray, first: int, lanes: int, params: TreeParameters, splitter: Splitter
+) -> None:
     """Copy the samples' values into the tile, for `lanes` columns from place `first` in the column order."""
-    tile = scratch.tile
-    if rules.packed:
+    tile = splitter.tile
+    if params.packed:
         offset = table.columns[first]
         for i in range(len(samples)):
             store(tile, i * LANES, load(table.values, samples[i]["offset"] + offset, LANES))
@@ -82,8 +99,8 @@ def _fill_tile(table: Table, samples: np.ndarray, first: int, lanes: int, rules:
     for i in range(len(samples)):
         offset, coming = samples[i]["offset"], samples[i + LOOK_AHEAD]["offset"]
         for lane in range(lanes):
-            prefetch(table.values, coming + scratch.lane_offsets[lane])
-            tile[np.uint64(i * LANES + lane)] = table.values[np.uint64(offset + scratch.lane_offsets[lane])]
+            prefetch(table.values, coming + splitter.lane_offsets[lane])
+            tile[np.uint64(i * LANES + lane)] = table.values[np.uint64(offset + splitter.lane_offsets[lane])]
 
 
 @inlined
@@ -96,102 +113,114 @@ def _value_range(tile: np.ndarray, n_samples: int) -> tuple[Any, Any]:
 
 
 @inlined
-def _best_of(thresholds: Any, usable: Any, node: Node, rules: Rules, scratch: Scratch) -> tuple[int, int, float]:
+def _best_candidate(
+    thresholds: Any, usable: Any, node: Node, params: TreeParameters, splitter: Splitter
+) -> tuple[int, int, float]:
     """The lane, threshold and gain of the best candidate."""
-    if rules.kind == COMPLETELY_RANDOM:
+    if params.kind == COMPLETELY_RANDOM:
         gains = full_like(thresholds, 0)
     else:
-        gains = gains_at(thresholds, scratch.tile, node, scratch.tally)
-    gains = _leaving_enough(gains, thresholds, node, rules, scratch.tile)
-    candidate, gain = argmax(where(usable, gains, NO_SPLIT), random_below(scratch.random_state, _N_SALTS))
-    store(scratch.thresholds, 0, thresholds)
-    return candidate % LANES, int(scratch.thresholds[candidate]), gain
+        gains = gains_at(thresholds, splitter.tile, node, splitter.criterion)
+    gains = _mask_small_leaves(gains, thresholds, node, params, splitter.tile)
+    candidate, gain = argmax(where(usable, gains, NO_SPLIT), random_below(splitter.random_state, _N_TIE_BREAKERS))
+    store(splitter.thresholds, 0, thresholds)
+    return candidate % LANES, int(splitter.thresholds[candidate]), gain
 
 
 @inlined
-def _best_in_tile(node: Node, lanes: int, rules: Rules, scratch: Scratch) -> tuple[int, int, float]:
+def _best_in_tile(node: Node, lanes: int, params: TreeParameters, splitter: Splitter) -> tuple[int, int, float]:
+    """One sweep. A random forest tries some samples' own values, and other kinds one random threshold a feature."""
     n = len(node.samples)
-    low, high = _value_range(scratch.tile, n)
-    usable = (low < high) & (load(_COUNTING, 0, LANES) < lanes)
-    fractions = load(_FRACTIONS, random_below(scratch.random_state, _N_FRACTIONS), LANES)
-    if rules.kind != RANDOM:
-        return _best_of(low + (high - low) * fractions, usable, node, rules, scratch)
+    low, high = _value_range(splitter.tile, n)
+    usable = (low < high) & (load(_LANE_NUMBERS, 0, LANES) < lanes)
+    fractions = load(_FRACTIONS, random_below(splitter.random_state, _N_FRACTIONS), LANES)
+    if params.kind != RANDOM:
+        return _best_candidate(low + (high - low) * fractions, usable, node, params, splitter)
     n_drawn = THRESHOLDS if n <= THRESHOLDS else THRESHOLDS // 2
-    phase = random_below(scratch.random_state, n)
+    phase = random_below(splitter.random_state, n)
     for k in range(n_drawn):
-        values = load(scratch.tile, (k * n + phase) // n_drawn * LANES, LANES)
-        store(scratch.thresholds, k * LANES, min(values, high - 1))
+        values = load(splitter.tile, (k * n + phase) // n_drawn * LANES, LANES)
+        store(splitter.thresholds, k * LANES, min(values, high - 1))
     # An exact search cuts noise near its ends, which keeps nodes large until a real feature is drawn. So must this.
     margin = (high - low - 1) * fractions * 0.08
     for k in range(n_drawn, THRESHOLDS, 2):
-        store(scratch.thresholds, k * LANES, low + margin)
-        store(scratch.thresholds, (k + 1) * LANES, high - 0.5 - margin)
+        store(splitter.thresholds, k * LANES, low + margin)
+        store(splitter.thresholds, (k + 1) * LANES, high - 0.5 - margin)
         margin = margin * 0.2
-    return _best_of(load(scratch.thresholds, 0, CANDIDATES), usable, node, rules, scratch)
+    return _best_candidate(load(splitter.thresholds, 0, CANDIDATES), usable, node, params, splitter)
 
 
-@spliced
-def _screen(table: Table, node: Node, origin: int, exactly: bool, rules: Rules, scratch: Scratch) -> tuple[int, int]:
+@inlined_by_numba
+def _best_column(
+    table: Table, node: Node, first_column: int, by_histogram: bool, params: TreeParameters, splitter: Splitter
+) -> tuple[int, int]:
     """The best of `max_features` random columns and a threshold. Tries on until one splits; -1 if none does."""
     n_columns = len(table.columns)
     best_gain, column, threshold = NO_SPLIT / 2, -1, 0
-    share = scratch.tally.runs[0]["weight"] / node.weight if node.n_runs == 2 else 0
-    unbeatable = 1.9999 * share * (1 - share) if node.n_runs == 2 else np.inf
-    n_tried, first = 0, origin
-    while n_tried < n_columns and (column < 0 or (n_tried < rules.max_features and best_gain < unbeatable)):
-        lanes = min(LANES, (rules.max_features if n_tried < rules.max_features else n_columns) - n_tried)
-        if rules.packed and column < 0:
+    # With two classes, the search can stop at a split that parts them.
+    share = splitter.criterion.runs[0]["weight"] / node.weight if node.n_runs == 2 else 0
+    perfect_gain = 1.9999 * share * (1 - share) if node.n_runs == 2 else np.inf
+    n_tried, first = 0, first_column
+    while n_tried < n_columns and (column < 0 or (n_tried < params.max_features and best_gain < perfect_gain)):
+        lanes = min(LANES, (params.max_features if n_tried < params.max_features else n_columns) - n_tried)
+        if params.packed and column < 0:
             lanes = LANES  # Packed columns come in whole loads: any left out now would never be tried.
-        if not rules.packed:
-            _draw_columns(table, first, lanes, scratch)
-        if exactly:
-            offsets, salt = scratch.lane_offsets[:lanes], random_below(scratch.random_state, _N_SALTS)
-            best = best_in_histograms(table, node, offsets, rules, scratch.tally, scratch.histograms, salt)
+        if not params.packed:
+            _draw_columns(table, first, lanes, splitter)
+        if by_histogram:
+            offsets, tie_breaker = splitter.lane_offsets[:lanes], random_below(splitter.random_state, _N_TIE_BREAKERS)
+            best = best_in_histograms(
+                table, node, offsets, params, splitter.criterion, splitter.histograms, tie_breaker
+            )
         else:
-            _fill_tile(table, node.samples, first, lanes, rules, scratch)
-            best = _best_in_tile(node, lanes, rules, scratch)
+            _fill_tile(table, node.samples, first, lanes, params, splitter)
+            best = _best_in_tile(node, lanes, params, splitter)
         lane, candidate, gain = best
         if gain > best_gain:
-            best_gain, column, threshold = gain, scratch.column_order[first + lane], candidate
+            best_gain, column, threshold = gain, splitter.column_order[first + lane], candidate
         n_tried += lanes
-        first = origin + n_tried - (n_columns if origin + n_tried >= n_columns else 0)
+        first = first_column + n_tried - (n_columns if first_column + n_tried >= n_columns else 0)
     return column, threshold
 
 
-@spliced
-def _refine(node: Node, rough: int, rules: Rules, scratch: Scratch) -> int:
+@inlined_by_numba
+def _refine_threshold(node: Node, rough: int, params: TreeParameters, splitter: Splitter) -> int:
     """The best threshold near `rough`, for the one feature that fills every lane of the tile."""
-    low, high = _value_range(scratch.tile, len(node.samples))
+    low, high = _value_range(splitter.tile, len(node.samples))
     lowest = max(low, min(high - CANDIDATES, rough - CANDIDATES // 2))
-    thresholds = min(lowest + load(_COUNTING, 0, CANDIDATES), high - 1)
-    return _best_of(thresholds, low < high, node, rules, scratch)[1]
+    thresholds = min(lowest + load(_LANE_NUMBERS, 0, CANDIDATES), high - 1)
+    return _best_candidate(thresholds, low < high, node, params, splitter)[1]
 
 
 @inlined
-def _part_pair(table: Table, samples: np.ndarray, origin: int, rules: Rules, scratch: Scratch) -> tuple[int, int]:
+def _split_pair(
+    table: Table, samples: np.ndarray, first_column: int, params: TreeParameters, splitter: Splitter
+) -> tuple[int, int]:
     """A random column and threshold between two samples, or -1 if they agree there. No other could gain more."""
-    column = origin + random_below(scratch.random_state, LANES if rules.packed else len(table.columns))
+    column = first_column + random_below(splitter.random_state, LANES if params.packed else len(table.columns))
     first: Any = np.int64(table.values[samples[0]["offset"] + table.columns[column]])
     second: Any = np.int64(table.values[samples[1]["offset"] + table.columns[column]])
-    threshold = min(first, second) + random_below(scratch.random_state, abs(first - second))
+    threshold = min(first, second) + random_below(splitter.random_state, abs(first - second))
     return column if first != second else -1, threshold
 
 
-@spliced
-def find_split(table: Table, node: Node, origin: int, rules: Rules, scratch: Scratch) -> tuple[int, int]:
+@inlined_by_numba
+def find_split(
+    table: Table, node: Node, first_column: int, params: TreeParameters, splitter: Splitter
+) -> tuple[int, int]:
     """The column (or -1) and threshold that split a node of two or more targets.
 
-    A packed table is read from column `origin` on.
+    A packed table is read from column `first_column` on.
     """
-    if len(node.samples) == 2 and rules.min_weight_leaf == 0:
-        column, threshold = _part_pair(table, node.samples, origin, rules, scratch)
+    if len(node.samples) == 2 and params.min_weight_leaf == 0:
+        column, threshold = _split_pair(table, node.samples, first_column, params, splitter)
         if column >= 0:
             return column, threshold
-    exactly = histograms_are_quicker(node, rules, scratch.histograms)
-    column, threshold = _screen(table, node, origin, exactly, rules, scratch)
-    if column < 0 or exactly or rules.kind != RANDOM or len(node.samples) <= THRESHOLDS:
+    by_histogram = histograms_are_quicker(node, params, splitter.histograms)
+    column, threshold = _best_column(table, node, first_column, by_histogram, params, splitter)
+    if column < 0 or by_histogram or params.kind != RANDOM or len(node.samples) <= THRESHOLDS:
         return column, threshold
-    samples, offset, any_lanes = node.samples, table.columns[column], load(_COUNTING, 0, LANES)
+    samples, offset, any_lanes = node.samples, table.columns[column], load(_LANE_NUMBERS, 0, LANES)
     for i in range(len(samples)):
-        store(scratch.tile, i * LANES, full_like(any_lanes, table.values[np.uint64(samples[i]["offset"] + offset)]))
-    return column, _refine(node, threshold, rules, scratch)
+        store(splitter.tile, i * LANES, full_like(any_lanes, table.values[np.uint64(samples[i]["offset"] + offset)]))
+    return column, _refine_threshold(node, threshold, params, splitter)

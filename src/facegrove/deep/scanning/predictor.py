@@ -10,9 +10,9 @@ from facegrove._utils.parallel import single_threaded_blas, slices, thread_map
 from facegrove.deep.linear.centring import centred, product_by_row
 from facegrove.deep.scanning.windows import images_at_once, pooled, window_grid
 from facegrove.deep.shares import as_shares
+from facegrove.forest.bagging import Bags
 from facegrove.forest.predictor import ForestPredictor
 from facegrove.forest.table import table_of
-from facegrove.forest.walking import Bags
 
 
 @stored_as("forest_windows", "size", "stride", "pool_size", "forest")

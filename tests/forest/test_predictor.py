@@ -9,7 +9,8 @@ from hypothesis import strategies as st
 from facegrove import ForestClassifier, ForestRegressor
 from facegrove._utils.model_file import TYPES
 from facegrove.forest import predictor
-from facegrove.forest.predictor import SMALL_NODE, ForestPredictor
+from facegrove.forest.nodes import SMALL_NODE
+from facegrove.forest.predictor import ForestPredictor
 
 
 def stored(trees):
@@ -54,7 +55,7 @@ def test_trees_that_small_nodes_cannot_hold_keep_the_usual_ones(shape, monkeypat
 
 
 @pytest.mark.parametrize("Forest", [ForestClassifier, ForestRegressor])
-def test_trees_whose_large_nodes_waited_are_complete_and_in_order(Forest):
+def test_trees_whose_large_nodes_were_deferred_are_complete_and_in_order(Forest):
     rng = np.random.default_rng(0)
     X, y = rng.integers(0, 20, (30_000, 3), np.uint8), rng.integers(0, 2, 30_000)
     forest = Forest(2, bootstrap=False, random_state=0).fit(X, y)
@@ -81,7 +82,7 @@ def test_altered_trees_are_refused_or_stay_in_bounds(part, place, value, many_no
             trees = ForestPredictor.from_stored(**state)
     except ValueError:
         return
-    for nodes, mixes in reference.split_trees(trees):
+    for nodes, leaf_values in reference.split_trees(trees):
         assert np.all(np.arange(len(nodes)) + nodes["jump"] + (nodes["jump"] > 0) < len(nodes))
-        assert np.all(-nodes["jump"] < trees.n_classes + len(mixes))
+        assert np.all(-nodes["jump"] < trees.n_classes + len(leaf_values))
         assert np.all(nodes["feature"] < trees.n_features)

@@ -1,11 +1,11 @@
-"""What the kernels are told about the trees to grow."""
+"""The parameters of a tree, as the kernels take them."""
 
 from typing import NamedTuple
 
 RANDOM, EXTRA, COMPLETELY_RANDOM = range(3)
 
 
-class Rules(NamedTuple):
+class TreeParameters(NamedTuple):
     kind: int
     max_features: int
     min_samples_leaf: int

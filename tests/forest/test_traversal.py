@@ -9,9 +9,9 @@ from facegrove.forest.ensemble import GrowthSettings, grow_forest
 from facegrove.forest.table import table_of
 
 
-@pytest.fixture(params=["walking", "sweeping"])
+@pytest.fixture(params=["by sample", "by block"])
 def either_way(request, monkeypatch):
-    monkeypatch.setattr(traversal, "_sweeping_is_quicker", lambda *_: request.param == "sweeping")
+    monkeypatch.setattr(traversal, "_blocks_are_quicker", lambda *_: request.param == "by block")
 
 
 @pytest.mark.usefixtures("either_way")
@@ -48,10 +48,10 @@ def test_a_tree_of_one_leaf_votes_for_it():
     np.testing.assert_array_equal(forest.predict_proba(np.zeros((70, 2))), [[0.25, 0.75]] * 70)
 
 
-def test_a_row_gets_the_same_bits_alone_and_in_a_swept_batch():
+def test_a_row_gets_the_same_bits_alone_and_in_a_block():
     X = np.random.default_rng(0).normal(size=(300, 4))
     forest = ForestRegressor(20, max_depth=4, random_state=0).fit(X, X[:, 0] * X[:, 1])
-    assert [traversal._sweeping_is_quicker(forest._predictor, 4, rows) for rows in (len(X), 1)] == [True, False]
+    assert [traversal._blocks_are_quicker(forest._predictor, 4, rows) for rows in (len(X), 1)] == [True, False]
     np.testing.assert_array_equal(forest.predict(X), [forest.predict(row[None])[0] for row in X])
 
 

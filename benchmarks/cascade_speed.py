@@ -105,6 +105,7 @@ def main() -> None:
     print("| Set | Our fit, s | DF21's (jobs) | Speed-up | Our score | DF21's | Layers kept |\n" + "| --- " * 7 + "|")
     if "same" in parts:
         ours = {"learners": ("random", "extra") * 2, "n_estimators": 500, "out_of_bag": True, "max_layers": 2}
+        ours["validation_fraction"] = None
         theirs = {"n_estimators": 2, "n_trees": 500, "max_layers": 2}
         splits = ckplus_pixels(arguments.ckplus)[: arguments.splits]
         compare(python, "CK+ pixels, same forests", splits, ours=ours, theirs=theirs)

@@ -13,7 +13,7 @@ from facegrove import ForestClassifier, load_dataset
 from facegrove.datasets import Dataset
 from facegrove.datasets.prepared import PreparedDataset, prepare_dataset
 from facegrove.faces.images import read_image
-from facegrove.features.orientations import equalised
+from facegrove.features.pixels import equalised
 from facegrove.forest.histogram import LEAST_ROWS
 
 THREADS = 2

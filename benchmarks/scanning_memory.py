@@ -13,7 +13,7 @@ import numpy as np
 from common import THREADS, load_kernels, parser_for, timed
 
 from facegrove import CascadeForestClassifier, MultiGrainedScanner, load_dataset
-from facegrove.deep.cascade.layer import joined
+from facegrove.deep.shares import with_shares
 from facegrove.faces.images import read_image
 
 SIDE = 28
@@ -47,8 +47,8 @@ def main() -> None:
 
     scanner = MultiGrainedScanner((7, 10, 14), stride=2, pool_size=2, n_estimators=30, min_samples_leaf=10)
     scanner.set_params(max_patches=arguments.max_patches, n_jobs=THREADS, random_state=0)
-    seconds, both = timed(lambda: joined(images, scanner.fit_transform(images, y, groups=groups)))
-    new = joined(faces[scored], scanner.transform(faces[scored]))
+    seconds, both = timed(lambda: with_shares(images, scanner.fit_transform(images, y, groups=groups)))
+    new = with_shares(faces[scored], scanner.transform(faces[scored]))
     print(f"Scanning: {seconds:.0f} s, peak {peak_gigabytes():.2f} GB", flush=True)
 
     inputs = {"scanned features": np.s_[:, SIDE**2 :], "pixels": np.s_[:, : SIDE**2], "both": np.s_[:, :]}

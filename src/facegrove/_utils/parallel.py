@@ -24,7 +24,8 @@ _SLICE_COST = 1_000_000
 
 _allowance: ContextVar[int | None] = ContextVar("allowance", default=None)
 
-# Starting threads takes a tenth of a small fit. A map has its pool to itself, so nested maps cannot block each other.
+# Starting threads anew, or polling them as joblib does, slows small fits: see benchmarks/thread_pools.py.
+# A map has its pool to itself, so nested maps cannot block each other.
 _idle_pools: defaultdict[tuple[int, int | None], list[ThreadPoolExecutor]] = defaultdict(list)
 if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=_idle_pools.clear)

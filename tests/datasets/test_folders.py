@@ -140,3 +140,14 @@ def test_paths_that_are_no_data_set(tmp_path):
 def test_a_class_s_one_folder_of_its_own_name_is_no_group(tmp_path):
     touch(tmp_path, "happy/Happy pictures/a.png", "happy/Happy pictures/b.png", "sad/sad_2/c.png")
     assert column(load_dataset(tmp_path), "group") == column(load_dataset(tmp_path), "subject") == [None] * 3
+
+
+def test_a_table_with_unknown_headings_must_agree_with_folders_of_unknown_meaning(tmp_path):
+    days = {f"photo{number}.png": ("monday", "tuesday")[number % 2] for number in range(8)}
+    touch(tmp_path, *(f"{day}/{name}" for name, day in days.items()))
+    table = tmp_path / "liste.csv"
+    table.write_text("foto;tag\n" + "".join(f"{name};{day}\n" for name, day in days.items()))
+    assert load_dataset(tmp_path).classes == ("monday", "tuesday")
+    table.write_text("foto;miene\n" + "".join(f"{day}/{name};froh\n" for name, day in days.items()))
+    with pytest.raises(FacegroveError, match=r"liste\.csv.*may only store them"):
+        load_dataset(tmp_path)

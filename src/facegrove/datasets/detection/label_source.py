@@ -29,7 +29,7 @@ def labelling_table(contents: Contents, options: Options) -> Path | None:
 
     tops = sorted({place.names[0] for place in distinct if place.names})
     only_store = not in_classes and mostly(is_meaningless, names)
-    rivals = _rivals(contents, sorted_images, outside=not in_classes, unreadable=only_store)
+    rivals = _rivals(contents, sorted_images, outside=not in_classes, unreadable=not any(map(is_expression, names)))
     # Classes that the user names choose the folders, unless a table has them too.
     named = options.named_classes
     if named and named <= set(map(class_key, names)):

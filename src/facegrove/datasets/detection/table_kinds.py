@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Literal
 
 from facegrove.datasets.classes import class_key
+from facegrove.datasets.folders.folder_names import is_meaningless
 from facegrove.datasets.readers import affectnet, ferplus
 from facegrove.datasets.tabular.cells import TABLE_SUFFIXES, WORKBOOK_SUFFIXES, read_lines
 from facegrove.datasets.tabular.headings import has_column, is_header, is_predictions
@@ -83,12 +84,15 @@ def listing(table: Path, kind: Kind, images: list[Path], inside: bool) -> Listin
     if kind == "manifest":
         with suppress(FacegroveError):
             return _listed(table, by_name, inside)
-    words = _words(table)
+    cells = _cells(table)
+    words = {word for cell in cells for part in re.split(r"[/\\]", cell) for word in (part, *part.split())}
     # Any table holds short numbers, so they count as file names only where it is about labels.
     if not (inside and (re.search("label|annot|truth", table.name, re.I) or has_column(list(words), "label"))):
         words = {word for word in words if len(word) > 3}
     mentioned = {image for word in words for image in by_name.get(word, ())}
-    return Listing(frozenset(mentioned))
+    folders = {image.parent for image in mentioned if not is_meaningless(image.parent.name)}
+    classes = set(map(class_key, cells))
+    return Listing(frozenset(mentioned), bool(folders) and {class_key(each.name) for each in folders} <= classes)
 
 
 def _listed(table: Path, by_name: dict[str, list[Path]], inside: bool) -> Listing:
@@ -127,8 +131,8 @@ def _leads_to(table: Path, written: str, image: Path) -> bool:
     return ends_with(str(image), written)
 
 
-def _words(table: Path) -> set[str]:
-    """What could be file names at the start of a table that cannot be read as a manifest."""
+def _cells(table: Path) -> set[str]:
+    """The cells at the start of a table that cannot be read as a manifest."""
     text = ""
     with suppress(FacegroveError, OSError):
         if table.suffix.lower() in WORKBOOK_SUFFIXES:
@@ -136,4 +140,4 @@ def _words(table: Path) -> set[str]:
         else:
             with table.open("rb") as file:
                 text = file.read(_BYTES_SEARCHED).replace(b"\0", b"").decode(errors="replace")
-    return {folded(word) for cell in re.split(r'[,;|"/\\\t\r\n]', text) for word in (cell, *cell.split())}
+    return set(map(folded, re.split(r'[,;|"\t\r\n]', text)))

@@ -29,7 +29,9 @@ def split_trees(trees):
 def path(nodes, row):
     visited = [0]
     while (node := nodes[visited[-1]])["jump"] > 0:
-        visited.append(visited[-1] + int(node["jump"]) + int(row[node["feature"]] > node["threshold"]))
+        feature, missing_goes_right = divmod(node["feature"], 2)
+        goes_right = missing_goes_right if np.isnan(row[feature]) else row[feature] > node["threshold"]
+        visited.append(visited[-1] + int(node["jump"]) + int(goes_right))
     return visited
 
 

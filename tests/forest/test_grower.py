@@ -37,8 +37,8 @@ def test_importances_add_up_each_split_s_decrease_in_impurity(kind, n_features, 
     for nodes, _ in reference.split_trees(forest.fit(X, y, weights)._predictor):
         for node, rows in zip(nodes, reference.rows_by_node(nodes, X), strict=True):
             if node["jump"] > 0:
-                problem = X[rows, node["feature"]], y[rows].astype(dtype), weights[rows]
-                decreases[node["feature"]] += weights[rows].sum() * reference.gain(*problem, node["threshold"])
+                problem = X[rows, (node["feature"] >> 1)], y[rows].astype(dtype), weights[rows]
+                decreases[(node["feature"] >> 1)] += weights[rows].sum() * reference.gain(*problem, node["threshold"])
     np.testing.assert_allclose(forest.feature_importances_, reference.shares(decreases), rtol=2e-3, atol=1e-6)
 
 

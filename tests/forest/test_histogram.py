@@ -23,7 +23,7 @@ def test_large_nodes_of_narrow_tables_get_the_best_split_of_all(seed, n_features
     forest = Forest(1, bootstrap=False, max_features=None, min_samples_leaf=leaf, max_depth=1, random_state=seed)
     root = forest.fit(X, y, weights)._predictor.nodes[0]
     best = max(reference.best_gain(column, y, weights, leaf) for column in X.T)
-    assert reference.gain(X[:, root["feature"]], y, weights, root["threshold"]) == pytest.approx(best, rel=1e-3)
+    assert reference.gain(X[:, (root["feature"] >> 1)], y, weights, root["threshold"]) == pytest.approx(best, rel=1e-3)
 
 
 @pytest.mark.parametrize("n_classes", [256, 300])

@@ -85,4 +85,4 @@ def test_altered_trees_are_refused_or_stay_in_bounds(part, place, value, many_no
     for nodes, leaf_values in reference.split_trees(trees):
         assert np.all(np.arange(len(nodes)) + nodes["jump"] + (nodes["jump"] > 0) < len(nodes))
         assert np.all(-nodes["jump"] < trees.n_classes + len(leaf_values))
-        assert np.all(nodes["feature"] < trees.n_features)
+        assert np.all((nodes["feature"] >> 1) < trees.n_features)

@@ -18,7 +18,7 @@ def test_splits_have_their_feature_s_best_threshold_and_leaves_their_rows_mean(s
     nodes = forest.fit(X, y, weights)._predictor.nodes
     for node, rows in zip(nodes, reference.rows_by_node(nodes, X), strict=True):
         if node["jump"] > 0:
-            problem = X[rows, node["feature"]], y[rows], weights[rows]
+            problem = X[rows, (node["feature"] >> 1)], y[rows], weights[rows]
             found = reference.gain(*problem, node["threshold"])
             assert found == pytest.approx(reference.best_gain(*problem, leaf), rel=1e-3, abs=1e-6)
         else:

@@ -20,7 +20,7 @@ def test_every_split_has_the_best_threshold_of_its_feature(seed, n, n_classes, l
     nodes = forest.fit(X, y, weights)._predictor.nodes
     for node, rows in zip(nodes, reference.rows_by_node(nodes, X), strict=True):
         if node["jump"] > 0:
-            problem = X[rows, node["feature"]], y[rows], weights[rows]
+            problem = X[rows, (node["feature"] >> 1)], y[rows], weights[rows]
             found = reference.gain(*problem, node["threshold"])
             assert found == pytest.approx(reference.best_gain(*problem, leaf), rel=1e-3, abs=1e-6)
 
@@ -36,7 +36,7 @@ def test_small_nodes_get_the_best_split_of_all_their_features(seed, n, n_feature
         ._predictor.nodes[0]
     )
     best = max(reference.best_gain(column, y, weights) for column in X.T)
-    assert reference.gain(X[:, root["feature"]], y, weights, root["threshold"]) == pytest.approx(best, rel=1e-3)
+    assert reference.gain(X[:, (root["feature"] >> 1)], y, weights, root["threshold"]) == pytest.approx(best, rel=1e-3)
 
 
 @pytest.mark.parametrize("n_features", [33, 47, 100])

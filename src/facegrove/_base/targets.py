@@ -12,7 +12,10 @@ class Targets(NamedTuple):
     n_classes: int
     weights: np.ndarray
     groups: np.ndarray
+    shares: np.ndarray | None = None
+    """Each row's share of each class, where the classes are given so. `labels` then holds the largest."""
 
     def take(self, rows: np.ndarray) -> "Targets":
         groups = np.unique(self.groups[rows], return_inverse=True)[1]
-        return Targets(self.labels[rows], self.n_classes, self.weights[rows], groups)
+        shares = None if self.shares is None else self.shares[rows]
+        return Targets(self.labels[rows], self.n_classes, self.weights[rows], groups, shares)

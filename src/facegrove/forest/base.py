@@ -10,8 +10,7 @@ from sklearn.utils import check_scalar
 from facegrove._base.estimator import Estimator
 from facegrove._base.targets import Targets
 from facegrove._base.validation import check_choice, check_leaves_groups_out, generator_from, rows_to_predict
-from facegrove.forest.binning import Binned
-from facegrove.forest.ensemble import KINDS, GrowthSettings, grow_forest
+from facegrove.forest.ensemble import KINDS, GrowthSettings, fit_forest
 from facegrove.forest.table import table_of
 
 
@@ -65,10 +64,7 @@ class BaseForest(Estimator):
             check_leaves_groups_out(targets)
         for name in [name for name in vars(self) if name.startswith("oob_") and name.endswith("_")]:
             delattr(self, name)
-        rng = generator_from(self.random_state)
-        binned = Binned(X, rng, self.n_jobs)
-        predictor, bags = grow_forest(table_of(binned.bins), targets, settings, rng, self.n_jobs)
-        binned.restore_thresholds(predictor)
+        predictor, bags = fit_forest(X, targets, settings, generator_from(self.random_state), self.n_jobs)
         self._predictor = predictor
         return predictor.predict(X, self.n_jobs, bags) if self.oob_score else None
 
@@ -96,6 +92,8 @@ class BaseForest(Estimator):
             self.max_depth,
             bootstrap,
             min_weight_fraction_leaf=self.min_weight_fraction_leaf,
+            draws_by_weight=bool(self.bootstrap),
+            out_of_bag=bool(self.oob_score),
         )
 
 

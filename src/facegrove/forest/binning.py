@@ -79,7 +79,7 @@ def _find_bins(
 def _restore_thresholds(nodes: np.ndarray, edges: np.ndarray) -> None:
     for node in nodes:
         # A leaf's infinite threshold maps to the last edge, which is infinite too.
-        node["threshold"] = edges[node["feature"] % np.uint32(len(edges)), int(min(node["threshold"], N_BINS - 1))]
+        node["threshold"] = edges[(node["feature"] >> 1) % len(edges), int(min(node["threshold"], N_BINS - 1))]
 
 
 def find_edges(X: np.ndarray, rng: np.random.Generator, n_jobs: int | None) -> np.ndarray:

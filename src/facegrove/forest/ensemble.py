@@ -8,13 +8,14 @@ import numpy as np
 from facegrove._base.targets import Targets
 from facegrove._utils.parallel import slices, thread_count, thread_map
 from facegrove.forest.bagging import Bags, TrainingRows
+from facegrove.forest.binning import Binned
 from facegrove.forest.criterion import LANES
 from facegrove.forest.grower import grow_trees, make_grower
 from facegrove.forest.packing import pack
 from facegrove.forest.parameters import COMPLETELY_RANDOM, EXTRA, RANDOM, TreeParameters
 from facegrove.forest.predictor import ForestPredictor
 from facegrove.forest.splitter import make_splitter
-from facegrove.forest.table import Table
+from facegrove.forest.table import Table, table_of
 
 KINDS = {"random": RANDOM, "extra": EXTRA, "completely_random": COMPLETELY_RANDOM}
 _SAMPLES_A_BATCH = 100_000
@@ -29,6 +30,19 @@ class GrowthSettings(NamedTuple):
     bootstrap: bool
     patches_per_row: int = 1
     min_weight_fraction_leaf: float = 0.0
+    draws_by_weight: bool = True
+    out_of_bag: bool = True
+    """Whether every group must miss many bags, however heavy it is."""
+
+
+def fit_forest(
+    X: np.ndarray, targets: Targets, settings: GrowthSettings, rng: np.random.Generator, n_jobs: int | None
+) -> tuple[ForestPredictor, Bags]:
+    """Grow a forest on a table of bytes or floats."""
+    binned = Binned(X, rng, n_jobs)
+    forest, bags = grow_forest(table_of(binned.bins), targets, settings, rng, n_jobs)
+    binned.restore_thresholds(forest)
+    return forest, bags
 
 
 def grow_forest(
@@ -65,7 +79,7 @@ def grow_forest(
         splitter = make_splitter(table, n_samples, targets.n_classes)
         grow_trees(table, training, params, seeds[batch], grower, splitter, grown, in_bag[batch])
         nodes = grown.nodes[: grown.node_counts.sum()].copy()
-        nodes["feature"] = features[nodes["feature"]] * (nodes["jump"] > 0)
+        nodes["feature"] = (2 * features[nodes["feature"] >> 1] + (nodes["feature"] & 1)) * (nodes["jump"] > 0)
         leaf_values = grown.leaf_values[: grown.leaf_value_counts.sum()]
         # Half precision is what a model file keeps of class shares, so a saved model predicts exactly as it did.
         leaf_values = leaf_values.astype(np.float16).astype(np.float32) if targets.n_classes else leaf_values.copy()

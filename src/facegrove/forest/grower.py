@@ -152,7 +152,7 @@ def _grow_tree(
         values = table.values[table.columns[column] :]
         n_left, mid_gap = _partition(samples, values, threshold, splitter.tile, grower.samples[start:])
         branch = grower.nodes[index]
-        branch["feature"], branch["jump"] = column, n_nodes - index
+        branch["feature"], branch["jump"] = 2 * column, n_nodes - index
         branch["threshold"] = (mid_gap if params.kind == RANDOM else threshold) + 0.5
         _add_children(records[n_nodes:], record, column, start, n_left, n_first_columns, splitter.random_state)
         n_nodes += 2

@@ -3,6 +3,8 @@
 A branch sends a sample `jump` nodes ahead, or one further if its value is above the threshold. A leaf has an infinite
 threshold. If it holds one class, `-jump` is that class. Otherwise `-jump` less the number of classes is its row among
 its tree's `leaf_values`. A regression counts as one class, and all its leaves have such a row.
+
+`feature` holds twice the feature's number, plus 1 if a missing value goes right.
 """
 
 from typing import NamedTuple

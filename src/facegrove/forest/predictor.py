@@ -18,7 +18,7 @@ _MANY_NODES = 1_000_000
 
 @stored_as(
     "forest", "node_counts", "is_leaf", "features", "thresholds", "leaves",
-    "leaf_values", "n_features", "importances", "offset", "scale"
+    "leaf_values", "n_features", "importances", "offset", "scale", "missing_goes_right"
 )  # fmt: skip
 @dataclass(frozen=True, eq=False)
 class ForestPredictor:
@@ -99,7 +99,7 @@ class ForestPredictor:
         return (
             self.node_counts,
             np.packbits(is_leaf),
-            branches["feature"].astype(np.min_scalar_type(self.n_features - 1)),
+            (branches["feature"] >> 1).astype(np.min_scalar_type(self.n_features - 1)),
             as_bytes if on_bytes else branches["threshold"],
             leaves.astype(np.min_scalar_type(self.n_classes)),
             self.leaf_values if self.scale else self.leaf_values.astype(np.float16),
@@ -107,6 +107,7 @@ class ForestPredictor:
             self.importances,
             self.offset,
             self.scale,
+            np.packbits(branches["feature"] & 1),
         )
 
     @classmethod
@@ -115,9 +116,12 @@ class ForestPredictor:
         node_counts, leaf_values = state["node_counts"].astype(np.int64), state["leaf_values"].astype(np.float32)
         n_nodes, n_classes = len(state["features"]) + len(state["leaves"]), leaf_values.shape[1]
         n_features, on_bytes = int(state["n_features"]), state["thresholds"].dtype == np.uint8
-        fits_small_nodes = on_bytes and n_features <= 2**16 and int(node_counts.max()) + n_classes < 2**15
+        fits_small_nodes = on_bytes and n_features <= 2**15 and int(node_counts.max()) + n_classes < 2**15
         node = SMALL_NODE if fits_small_nodes and n_nodes >= _MANY_NODES else NODE
         features, leaves = (state[name].astype(node["feature"], copy=False) for name in ("features", "leaves"))
+        in_range, features = state["features"].max(initial=0) < n_features < 2**31, features << 1
+        if "missing_goes_right" in state:  # In format 1 they all go left.
+            features |= np.unpackbits(state["missing_goes_right"], count=len(features))
         thresholds = state["thresholds"].astype(node["threshold"], copy=False)
         if on_bytes and node == NODE:
             thresholds += 0.5
@@ -129,7 +133,8 @@ class ForestPredictor:
             and node_counts.ndim == features.ndim == leaves.ndim == 1
             and np.count_nonzero(is_leaf) == len(leaves)
             and thresholds.shape == features.shape
-            and features.max(initial=0) < n_features
+            and in_range
+            and state["features"].dtype.kind == "u"
             and leaves.max() <= n_classes
             and link_nodes(
                 node_counts, is_leaf, features, thresholds, leaves, leaf_threshold, n_classes, nodes, leaf_value_counts

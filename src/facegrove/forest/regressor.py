@@ -20,8 +20,8 @@ class ForestRegressor(RegressorMixin, BaseForest):
 
     Parameters
     ----------
-    max_features : {"sqrt", "log2"}, int, float or None, default=1/3
-        Where few features matter, None is more accurate and "sqrt" much less. The time grows with the number tried.
+    max_features : {"sqrt", "log2"}, int, float or None, default=1.0
+        All features, which is most accurate where few matter. The time grows with the number tried.
 
     Attributes
     ----------
@@ -37,7 +37,7 @@ class ForestRegressor(RegressorMixin, BaseForest):
         n_estimators: int = 100,
         *,
         kind: str = "random",
-        max_features: str | int | float | None = 1 / 3,
+        max_features: str | int | float | None = 1.0,
         min_samples_leaf: int = 1,
         min_weight_fraction_leaf: float = 0.0,
         max_depth: int | None = None,

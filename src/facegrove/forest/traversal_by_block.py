@@ -18,7 +18,8 @@ BLOCK = 64
 _FLOATS_PER_LINE = CACHE_LINE // 4
 
 _BRANCH = np.dtype(
-    [("column", np.uint32), *((name, np.float32) for name in ("threshold", "before", "after"))], align=True
+    [("column", np.uint32), *((name, np.float32) for name in ("threshold", "if_missing", "before", "after"))],
+    align=True,
 )
 
 
@@ -69,7 +70,8 @@ def _list_branches(nodes: np.ndarray, buffers: BlockBuffers) -> int:
         buffers.leftmost[np.uint64(index)] = index  # A leaf reads this back, so that nothing branches.
         buffers.leftmost[np.uint64(index)] = branch["before"] = buffers.leftmost[left]
         branch["after"] = buffers.leftmost[left + np.uint64(1)]
-        branch["column"], branch["threshold"] = node["feature"] * BLOCK, node["threshold"]
+        branch["column"], branch["threshold"] = (node["feature"] >> 1) * BLOCK, node["threshold"]
+        branch["if_missing"] = np.inf if node["feature"] & 1 else -np.inf
         n_branches += np.uint64(node["jump"] > 0)
     return int(np.int64(n_branches))
 
@@ -86,7 +88,9 @@ def traverse_by_block(table: Table, forest: ForestArrays, buffers: BlockBuffers,
             places = full_like(load(block, 0, BLOCK), buffers.leftmost[0])
             for index in range(n_branches - 1, -1, -1):
                 branch = buffers.branches[np.uint64(index)]
-                goes_right = (branch["threshold"] < load(block, branch["column"], BLOCK)) & (places == branch["before"])
+                values = load(block, branch["column"], BLOCK)
+                values = where(values == values, values, branch["if_missing"])
+                goes_right = (branch["threshold"] < values) & (places == branch["before"])
                 places = where(goes_right, branch["after"], places)
             store(buffers.places, 0, places)
             for lane in range(min(BLOCK, n_samples - number * BLOCK)):

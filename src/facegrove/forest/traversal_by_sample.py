@@ -43,11 +43,12 @@ def _walk_to_leaves(table: Table, nodes: np.ndarray, walks: WalkBuffers, n_unfin
         for _ in range(_STEPS_AT_ONCE):
             if rows_miss_cache:
                 for i in range(n_unfinished):
-                    prefetch(table.values, offsets[i] + table.columns[nodes[places[i]]["feature"]])
+                    prefetch(table.values, offsets[i] + table.columns[nodes[places[i]]["feature"] >> 1])
             for i in range(n_unfinished):
                 node = nodes[places[i]]
-                value = table.values[np.uint64(offsets[i] + table.columns[node["feature"]])]
-                places[i] += max(node["jump"], 0) + (value > node["threshold"])
+                value = table.values[np.uint64(offsets[i] + table.columns[node["feature"] >> 1])]
+                goes_right = (value > node["threshold"]) | ((value != value) & node["feature"])
+                places[i] += max(node["jump"], 0) + goes_right
                 prefetch(nodes, places[i])
         n_kept = np.uint64(0)
         for i in range(n_unfinished):

@@ -1,4 +1,4 @@
-"""Other forests behind one interface, set up alike: √d features a split, trees grown to purity."""
+"""Other forests behind one interface, set up alike: √d features a split or all, and trees grown to purity."""
 
 import numpy as np
 import sklearn.ensemble
@@ -34,12 +34,15 @@ class Ydf:
         return self.model.predict_class({"x": X}, num_threads=THREADS).astype(int)
 
 
-def peer_forests(n_trees: int, seed: int, n_features: int, regression: bool = False) -> dict[str, object]:
+def peer_forests(
+    n_trees: int, seed: int, n_features: int, regression: bool = False, all_features: bool = False
+) -> dict[str, object]:
+    max_features = n_features if all_features else int(n_features**0.5)
     name = "RandomForestRegressor" if regression else "RandomForestClassifier"
-    settings = {"n_estimators": n_trees, "max_features": "sqrt", "n_jobs": THREADS, "random_state": seed}
+    settings = {"n_estimators": n_trees, "max_features": max_features, "n_jobs": THREADS, "random_state": seed}
     task = ydf.Task.REGRESSION if regression else ydf.Task.CLASSIFICATION
     return {
         "scikit-learn": getattr(sklearn.ensemble, name)(**settings),
         "scikit-learn-intelex": getattr(sklearnex.ensemble, name)(**settings),
-        "YDF": Ydf(task, n_trees, seed, int(n_features**0.5)),
+        "YDF": Ydf(task, n_trees, seed, max_features),
     }

@@ -101,7 +101,7 @@ def to_fitted(estimator: Any) -> Any:
     if not is_ours(estimator):
         return estimator
     attributes = {name: vars(estimator)[name] for name in _SAVED_ATTRIBUTES if name in vars(estimator)}
-    return Fitted(to_settings(estimator), estimator._fitted(), attributes)
+    return Fitted(to_settings(estimator), estimator._fitted(), attributes, vars(estimator).get("_codings", {}))
 
 
 def restored(value: Any) -> Any:
@@ -114,5 +114,5 @@ def restored(value: Any) -> Any:
         return value
     estimator = restored(value.settings)
     vars(estimator).update({name: value.attributes[name] for name in _SAVED_ATTRIBUTES if name in value.attributes})
-    estimator._predictor = value.predictor
+    estimator._predictor, estimator._codings = value.predictor, value.codings
     return estimator

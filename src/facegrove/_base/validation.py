@@ -4,11 +4,19 @@ from numbers import Real
 from typing import Any
 
 import numpy as np
-from sklearn.utils import check_array, check_consistent_length, check_random_state, check_scalar, column_or_1d
+from sklearn.utils import (
+    check_array,
+    check_consistent_length,
+    check_random_state,
+    check_scalar,
+    check_X_y,
+    column_or_1d,
+)
 from sklearn.utils.class_weight import compute_sample_weight
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import validate_data
 
+from facegrove._base.columns import Codings, coded, find_codings, is_frame, needs_coding
 from facegrove._base.targets import Targets
 
 # Bytes are their own bins; everything else is read as float32.
@@ -31,13 +39,38 @@ def encode_values(y: np.ndarray, sample_weight: Any = None, groups: Any = None) 
     return Targets(values, 0, _weights(y, sample_weight, None), _group_ids(y, groups))
 
 
+def rows_to_fit(estimator: Any, X: Any, y: Any) -> tuple[Any, np.ndarray]:
+    """`X` as trees read it, and `y`. The estimator keeps how the columns were coded."""
+    table = _as_table(X)
+    estimator._codings = {} if table is None else find_codings(table)
+    if table is None or not needs_coding(table, estimator._codings):
+        return validate_data(estimator, X, y, **FEATURE_CHECKS)
+    validate_data(estimator, X, y, skip_check_array=True)
+    return check_X_y(coded(table, estimator._codings), y, estimator=estimator, **FEATURE_CHECKS)
+
+
 def rows_to_predict(estimator: Any, X: Any) -> np.ndarray:
     """`X` as a fitted estimator's trees read it. Infinities pass: they lie beyond every threshold."""
     # scikit-learn's checks take longer than predicting a row does, and a plain array of the right shape needs none.
-    is_plain = type(X) is np.ndarray and X.dtype.kind in "biuf" and X.size and X.ndim == 2
+    codings: Codings = vars(estimator).get("_codings", {})
+    is_plain = type(X) is np.ndarray and X.dtype.kind in "biuf" and X.size and X.ndim == 2 and not codings
     if is_plain and X.shape[1] == vars(estimator).get("n_features_in_") and not hasattr(estimator, "feature_names_in_"):
         return np.ascontiguousarray(X, np.uint8 if X.dtype == np.uint8 else np.float32)
-    return validate_data(estimator, X, reset=False, **FEATURE_CHECKS | {"ensure_all_finite": False})
+    table, checks = _as_table(X), FEATURE_CHECKS | {"ensure_all_finite": False}
+    if table is None or not needs_coding(table, codings):
+        return validate_data(estimator, X, reset=False, **checks)
+    validate_data(estimator, X, reset=False, skip_check_array=True)
+    return check_array(coded(table, codings), estimator=estimator, **checks)
+
+
+def _as_table(X: Any) -> Any:
+    """A DataFrame, or an array of two axes. None for anything else, which is left to scikit-learn's checks."""
+    if is_frame(X):
+        return X
+    table = np.asarray(X)
+    if table.dtype.kind == "U":  # Beside text, NumPy turns a list's numbers into text too.
+        table = np.asarray(X, object)
+    return table if table.ndim == 2 else None
 
 
 def finite_rows(estimator: Any, X: Any) -> np.ndarray:

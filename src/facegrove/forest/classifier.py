@@ -3,10 +3,9 @@
 from typing import Any, Self
 
 import numpy as np
-from sklearn.utils.validation import validate_data
 
 from facegrove._base.estimator import Classifier, saved_as
-from facegrove._base.validation import FEATURE_CHECKS, encode_targets
+from facegrove._base.validation import encode_targets, rows_to_fit
 from facegrove.forest.base import BaseForest
 
 
@@ -82,7 +81,7 @@ class ForestClassifier(Classifier, BaseForest):
         Parameters
         ----------
         X : array-like of shape (n_samples, n_features)
-            It may hold NaN. `uint8` is used as it is, and anything else is read as `float32`.
+            Numbers, categories, text or dates, any of which may be missing. `uint8` is fastest.
         y : array-like of shape (n_samples,)
         sample_weight : array-like of shape (n_samples,), optional
         groups : array-like of shape (n_samples,), optional
@@ -92,7 +91,7 @@ class ForestClassifier(Classifier, BaseForest):
         -------
         self
         """
-        X, y = validate_data(self, X, y, **FEATURE_CHECKS)
+        X, y = rows_to_fit(self, X, y)
         self.classes_, targets = encode_targets(y, sample_weight, groups, self.class_weight)
         if (out_of_bag := self._grow(X, targets)) is not None:
             self.oob_decision_function_ = out_of_bag

@@ -5,10 +5,9 @@ from typing import Any, Self
 import numpy as np
 from sklearn.base import RegressorMixin
 from sklearn.metrics import r2_score
-from sklearn.utils.validation import validate_data
 
 from facegrove._base.estimator import saved_as
-from facegrove._base.validation import FEATURE_CHECKS, encode_values
+from facegrove._base.validation import encode_values, rows_to_fit
 from facegrove.forest.base import BaseForest
 
 
@@ -65,7 +64,7 @@ class ForestRegressor(RegressorMixin, BaseForest):
         Parameters
         ----------
         X : array-like of shape (n_samples, n_features)
-            It may hold NaN. `uint8` is used as it is, and anything else is read as `float32`.
+            Numbers, categories, text or dates, any of which may be missing. `uint8` is fastest.
         y : array-like of shape (n_samples,)
         sample_weight : array-like of shape (n_samples,), optional
         groups : array-like of shape (n_samples,), optional
@@ -75,7 +74,7 @@ class ForestRegressor(RegressorMixin, BaseForest):
         -------
         self
         """
-        X, y = validate_data(self, X, y, **FEATURE_CHECKS)
+        X, y = rows_to_fit(self, X, y)
         targets = encode_values(y, sample_weight, groups)
         if (out_of_bag := self._grow(X, targets)) is not None:
             self.oob_prediction_ = out_of_bag[:, 0]

@@ -8,19 +8,18 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 from sklearn.utils import check_scalar, column_or_1d, get_tags
-from sklearn.utils.validation import validate_data
 
 from facegrove._base.estimator import Estimator, restored
 from facegrove._base.folds import assign_folds, validation_rows
 from facegrove._base.targets import Targets
 from facegrove._base.validation import (
-    FEATURE_CHECKS,
     check_choice,
     check_leaves_groups_out,
     check_validation_fraction,
     finite_rows,
     generator_from,
     has_validation_set,
+    rows_to_fit,
 )
 from facegrove._utils.parallel import single_threaded_blas
 from facegrove.deep.cascade.importances import trace_importances
@@ -91,7 +90,7 @@ class BaseCascade(Estimator):
         -------
         self
         """
-        X, y = validate_data(self, X, y, **FEATURE_CHECKS)
+        X, y = rows_to_fit(self, X, y)
         self._check_parameters()
         targets, cascade = self._encode(y, sample_weight, groups)
         check_leaves_groups_out(targets)

@@ -24,7 +24,8 @@ y = (X[:, 2] > 0).astype(int)
 
 def expected_failures(estimator):
     """scikit-learn's own forests declare the first. The scanner's follow from its purpose."""
-    failures = {"check_sample_weight_equivalence_on_dense_data": "A bag draws a row of weight 2 once, not twice."}
+    reason = "A bag draws a row of weight 2 once, not twice."
+    failures = {f"check_sample_weight_equivalence_on_{kind}_data": reason for kind in ("dense", "sparse")}
     if isinstance(estimator, MultiGrainedScanner):
         checks = "check_transformer_general", "check_transformer_data_not_an_array"
         failures |= dict.fromkeys(checks, "fit_transform gives held-out vectors, so it differs from transform.")

@@ -25,7 +25,7 @@ y = (X[:, 2] > 0).astype(int)
 def expected_failures(forest):
     """scikit-learn's own forests declare the same one."""
     reason = "A bag draws a row of weight 2 once, but its two copies apart."
-    return {"check_sample_weight_equivalence_on_dense_data": reason}
+    return {f"check_sample_weight_equivalence_on_{kind}_data": reason for kind in ("dense", "sparse")}
 
 
 @parametrize_with_checks([ForestClassifier(10), ForestRegressor(10)], expected_failed_checks=expected_failures)

@@ -4,6 +4,7 @@ from numbers import Real
 from typing import Any
 
 import numpy as np
+from scipy.sparse import issparse
 from sklearn.utils import (
     check_array,
     check_consistent_length,
@@ -11,6 +12,7 @@ from sklearn.utils import (
     check_scalar,
     check_X_y,
     column_or_1d,
+    get_tags,
 )
 from sklearn.utils.class_weight import compute_sample_weight
 from sklearn.utils.multiclass import check_classification_targets
@@ -43,28 +45,52 @@ def rows_to_fit(estimator: Any, X: Any, y: Any) -> tuple[Any, np.ndarray]:
     """`X` as trees read it, and `y`. The estimator keeps how the columns were coded."""
     table = _as_table(X)
     estimator._codings = {} if table is None else find_codings(table)
+    checks = _table_checks(estimator, X)
     if table is None or not needs_coding(table, estimator._codings):
-        return validate_data(estimator, X, y, **FEATURE_CHECKS)
+        X, y = validate_data(estimator, X, y, **checks)
+        return _without_repeats(X), y
     validate_data(estimator, X, y, skip_check_array=True)
-    return check_X_y(coded(table, estimator._codings), y, estimator=estimator, **FEATURE_CHECKS)
+    return check_X_y(coded(table, estimator._codings), y, estimator=estimator, **checks)
 
 
-def rows_to_predict(estimator: Any, X: Any) -> np.ndarray:
+def rows_to_predict(estimator: Any, X: Any) -> Any:
     """`X` as a fitted estimator's trees read it. Infinities pass: they lie beyond every threshold."""
     # scikit-learn's checks take longer than predicting a row does, and a plain array of the right shape needs none.
     codings: Codings = vars(estimator).get("_codings", {})
     is_plain = type(X) is np.ndarray and X.dtype.kind in "biuf" and X.size and X.ndim == 2 and not codings
     if is_plain and X.shape[1] == vars(estimator).get("n_features_in_") and not hasattr(estimator, "feature_names_in_"):
         return np.ascontiguousarray(X, np.uint8 if X.dtype == np.uint8 else np.float32)
-    table, checks = _as_table(X), FEATURE_CHECKS | {"ensure_all_finite": False}
+    if codings and _is_sparse(X):
+        raise ValueError("The model was fitted on categories, times or long numbers, which need a dense table.")
+    table, checks = _as_table(X), _table_checks(estimator, X) | {"ensure_all_finite": False}
     if table is None or not needs_coding(table, codings):
-        return validate_data(estimator, X, reset=False, **checks)
+        return _without_repeats(validate_data(estimator, X, reset=False, **checks))
     validate_data(estimator, X, reset=False, skip_check_array=True)
     return check_array(coded(table, codings), estimator=estimator, **checks)
 
 
+def _table_checks(estimator: Any, X: Any) -> dict[str, Any]:
+    if not (_is_sparse(X) and get_tags(estimator).input_tags.sparse):
+        return FEATURE_CHECKS
+    return FEATURE_CHECKS | {"accept_sparse": "csr", "dtype": np.float32}
+
+
+def _is_sparse(X: Any) -> bool:
+    return issparse(X) or (is_frame(X) and X.size > 0 and all(hasattr(dtype, "fill_value") for dtype in X.dtypes))
+
+
+def _without_repeats(X: Any) -> Any:
+    """A sparse matrix may list a cell twice, meaning the sum."""
+    if issparse(X) and not X.has_canonical_format:
+        X = X.copy()
+        X.sum_duplicates()
+    return X
+
+
 def _as_table(X: Any) -> Any:
-    """A DataFrame, or an array of two axes. None for anything else, which is left to scikit-learn's checks."""
+    """A dense DataFrame, or an array of two axes. Anything else is left to scikit-learn's checks."""
+    if _is_sparse(X):
+        return None
     if is_frame(X):
         return X
     table = np.asarray(X)
@@ -73,10 +99,10 @@ def _as_table(X: Any) -> Any:
     return table if table.ndim == 2 else None
 
 
-def finite_rows(estimator: Any, X: Any) -> np.ndarray:
+def finite_rows(estimator: Any, X: Any) -> Any:
     """As `rows_to_predict`, but refusing the infinities that would turn a linear learner's output into NaN."""
     X = rows_to_predict(estimator, X)
-    if X.dtype != np.uint8 and np.isinf(X).any():
+    if X.dtype != np.uint8 and np.isinf(X.data if issparse(X) else X).any():
         raise ValueError("X contains infinity or a value too large for float32.")
     return X
 

@@ -5,12 +5,14 @@ from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
-from sklearn.utils import check_scalar
+from sklearn.utils import Tags, check_scalar
 
 from facegrove._base.estimator import Estimator
+from facegrove._base.sparse_rows import map_dense_rows
 from facegrove._base.targets import Targets
 from facegrove._base.validation import check_choice, check_leaves_groups_out, generator_from, rows_to_predict
 from facegrove.forest.ensemble import KINDS, GrowthSettings, fit_forest
+from facegrove.forest.sparse import fit_sparse_forest
 from facegrove.forest.table import table_of
 
 
@@ -55,21 +57,33 @@ class BaseForest(Estimator):
         -------
         ndarray of shape (n_samples, n_estimators, n_classes or 1)
         """
-        return self._fitted().tree_outputs(table_of(rows_to_predict(self, X)), self.n_jobs)
+        forest, X = self._fitted(), rows_to_predict(self, X)
+        return map_dense_rows(lambda rows, _: forest.tree_outputs(table_of(rows), self.n_jobs), X)
 
-    def _grow(self, X: np.ndarray, targets: Targets) -> np.ndarray | None:
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = True
+        return tags
+
+    def _grow(self, X: Any, targets: Targets) -> np.ndarray | None:
         """Fit to checked features and encoded targets. Returns the out-of-bag predictions, if they are asked for."""
         settings = self._growth_settings(X.shape[1])
         if self.oob_score:
             check_leaves_groups_out(targets)
         for name in [name for name in vars(self) if name.startswith("oob_") and name.endswith("_")]:
             delattr(self, name)
-        predictor, bags = fit_forest(X, targets, settings, generator_from(self.random_state), self.n_jobs)
+        fit = fit_forest if isinstance(X, np.ndarray) else fit_sparse_forest
+        predictor, bags = fit(X, targets, settings, generator_from(self.random_state), self.n_jobs)
         self._predictor = predictor
-        return predictor.predict(X, self.n_jobs, bags) if self.oob_score else None
+
+        def out_of_bag(rows: np.ndarray, which: slice) -> np.ndarray:
+            return predictor.predict(rows, self.n_jobs, bags._replace(groups=bags.groups[which]))
+
+        return map_dense_rows(out_of_bag, X) if self.oob_score else None
 
     def _predict(self, X: Any) -> np.ndarray:
-        return self._fitted().predict(rows_to_predict(self, X), self.n_jobs)
+        forest = self._fitted()
+        return map_dense_rows(lambda rows, _: forest.predict(rows, self.n_jobs), rows_to_predict(self, X))
 
     def _growth_settings(self, n_features: int) -> GrowthSettings:
         """These parameters, checked and worked out for a table of `n_features` columns."""

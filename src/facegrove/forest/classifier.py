@@ -80,7 +80,7 @@ class ForestClassifier(Classifier, BaseForest):
 
         Parameters
         ----------
-        X : array-like of shape (n_samples, n_features)
+        X : array-like or sparse matrix of shape (n_samples, n_features)
             Numbers, categories, text or dates, any of which may be missing. `uint8` is fastest.
         y : array-like of shape (n_samples,)
         sample_weight : array-like of shape (n_samples,), optional

@@ -7,7 +7,7 @@ from numbers import Integral, Real
 from typing import Any, NamedTuple, Self
 
 import numpy as np
-from sklearn.utils import check_scalar, column_or_1d, get_tags
+from sklearn.utils import Tags, check_scalar, column_or_1d, get_tags
 
 from facegrove._base.estimator import Estimator, restored
 from facegrove._base.folds import assign_folds, validation_rows
@@ -75,7 +75,7 @@ class BaseCascade(Estimator):
 
         Parameters
         ----------
-        X : array-like of shape (n_samples, n_features)
+        X : array-like or sparse matrix of shape (n_samples, n_features)
         y : array-like of shape (n_samples,)
         sample_weight : array-like of shape (n_samples,), optional
         groups : array-like of shape (n_samples,), optional
@@ -134,6 +134,11 @@ class BaseCascade(Estimator):
     def feature_importances_(self) -> np.ndarray:
         """Each original feature's share, counting what it gives through earlier layers."""
         return trace_importances(self._fitted())
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = True
+        return tags
 
     def _until_no_gain(self, layers: Iterator[_Grown]) -> tuple[list[_Grown], list[float]]:
         """The layers up to the best, and the scores of all that were tried."""

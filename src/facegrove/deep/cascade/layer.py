@@ -41,7 +41,7 @@ def fit_layer(
     outputs: Outputs = []
     for (place, fold), (copy, held_out) in zip(plans, results, strict=True):
         if not copies[place]:
-            outputs.append(np.empty((len(data.inputs), *held_out.shape[1:])))
+            outputs.append(np.empty((len(data.folds), *held_out.shape[1:])))
         copies[place].append(copy)
         outputs[place][slice(None) if fold is None else data.folds == fold] = held_out
     return copies, outputs
@@ -59,4 +59,4 @@ def _fit_copy(data: LayerData, task: tuple[Any, int | None, int]) -> tuple[Any, 
     fit_learner(learner, inputs, votes_for, targets, slice(None))
     learner.n_jobs = template.n_jobs
     held_out = vars(learner).pop("oob_decision_function_" if targets.n_classes else "oob_prediction_")
-    return as_layer_member(learner), held_out.reshape(len(inputs), 1, -1)
+    return as_layer_member(learner), held_out.reshape(len(folds), 1, -1)

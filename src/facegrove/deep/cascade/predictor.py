@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from facegrove._base.records import Fitted
+from facegrove._base.sparse_rows import map_dense_rows
 from facegrove._utils.model_file import stored_as
 from facegrove._utils.parallel import single_threaded_blas, thread_map
 from facegrove.deep.linear.predictor import softmax
@@ -57,7 +58,7 @@ class Layer:
             each = (learner_outputs(copy, inputs, self.n_classes, self.by_tree) for copy in copies)
             return reduce(np.add, each) / len(copies)
 
-        return list(thread_map(average, self.learners, n_jobs if len(inputs) > 1 else 1))
+        return list(thread_map(average, self.learners, n_jobs if inputs.shape[0] > 1 else 1))
 
     def combined(self, outputs: Outputs) -> np.ndarray:
         vectors = learner_vectors(outputs)
@@ -97,7 +98,12 @@ class CascadePredictor:
     def predict(self, X: np.ndarray, n_jobs: int | None = 1, balance: float = 0) -> np.ndarray:
         return deque(self.stages(X, n_jobs, balance), maxlen=1).pop()
 
-    def layer_inputs(self, X: np.ndarray, columns: np.ndarray | None, earlier: Outputs) -> np.ndarray:
+    def layer_inputs(self, X: Any, columns: np.ndarray | None, earlier: Outputs) -> Any:
+        if not isinstance(X, np.ndarray):
+            from scipy.sparse import hstack
+
+            own, nothing = X if columns is None else X[:, columns], np.empty((X.shape[0], 0), np.float32)
+            return hstack([own, type(X)(self.layer_inputs(nothing, None, earlier))], "csr") if earlier else own
         own = X if columns is None else np.take(X, columns, axis=1)
         if not earlier:
             return own
@@ -122,9 +128,9 @@ def count_parts(learner: Any, by_tree: bool) -> int:
 def learner_outputs(learner: Any, X: np.ndarray, n_classes: int, by_tree: bool) -> np.ndarray:
     """Shaped (rows, parts, classes or 1), with zeros for each class that the learner's folds lacked."""
     if count_parts(learner, by_tree) > 1:
-        outputs = learner.predictor.tree_outputs(table_of(X), 1)
+        outputs = map_dense_rows(lambda rows, _: learner.predictor.tree_outputs(table_of(rows), 1), X)
     elif isinstance(learner, Fitted):
-        outputs = learner.predictor.predict(X)[:, None]
+        outputs = map_dense_rows(lambda rows, _: learner.predictor.predict(rows), X)[:, None]
     elif not n_classes:
         outputs = learner.predict(X).reshape(-1, 1, 1)
     elif hasattr(learner, "predict_proba"):

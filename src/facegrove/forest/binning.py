@@ -1,5 +1,7 @@
 """Turning each column of floats into bytes that keep its order."""
 
+from functools import cached_property
+
 import numpy as np
 
 from facegrove._utils.parallel import run_in_slices
@@ -30,7 +32,7 @@ def _keep_distinct(ordered: np.ndarray) -> int:
 
 @kernel
 def _place_edges(sorted_columns: np.ndarray, edges: np.ndarray) -> None:
-    """Space edges evenly over the distinct values, so that neither outliers nor a crowd of zeros use them up."""
+    """Space edges over the distinct values, so that no crowd of zeros uses them up, and closest in the tails."""
     for column in range(len(edges)):
         values, out = sorted_columns[column], edges[column]
         n_gaps = _keep_distinct(values) - 1
@@ -43,9 +45,9 @@ def _place_edges(sorted_columns: np.ndarray, edges: np.ndarray) -> None:
         # Values beyond the sample's range get bins of their own: in a sparse column they may be all that it has.
         out[1] = np.nextafter(values[0], np.float32(-np.inf))
         out[n_inner + 2] = values[n_gaps]
-        step = n_gaps / max(n_inner, 1)
         for edge in range(n_inner):
-            gap = np.uint64((edge + 0.5) * step)
+            share = (edge + 0.5) / n_inner
+            gap = np.uint64(edge + (n_gaps - n_inner) * share * share * (3 - 2 * share))
             below, above = values[gap], values[gap + np.uint64(1)]
             middle = np.float32(0.5 * below + 0.5 * above)
             out[edge + 2] = middle if middle < above else below
@@ -119,7 +121,13 @@ class Binned:
             self.edges = find_edges(columns, rng, n_jobs)
             self.bins = to_bins(columns, self.edges, n_jobs).reshape(X.shape)
 
+    @cached_property
+    def has_missing(self) -> bool:
+        return self.edges is not None and self.bins.min() == 0
+
     def restore_thresholds(self, trees: ForestPredictor) -> None:
         """Put trees grown on the bins into the original units, so that predicting needs no binning."""
         if self.edges is not None:
             _restore_thresholds(trees.nodes, self.edges)
+        if self.has_missing:  # They have the lowest bin, so they went left in training.
+            trees.nodes["feature"] &= ~np.uint32(1)

@@ -7,8 +7,11 @@ with no sort, and a regression needs two such sums.
 from typing import Any, NamedTuple
 
 import numpy as np
+from numba import types
+from numba.extending import overload
 
-from facegrove.forest.jit import inlined, inlined_by_numba
+from facegrove.forest.jit import INLINED, inlined, inlined_by_numba
+from facegrove.forest.parameters import COMPLETELY_RANDOM, TreeParameters
 from facegrove.forest.simd import full_like, load, store, where
 from facegrove.forest.table import aligned_empty
 
@@ -46,6 +49,17 @@ def make_criterion(n_samples: int, n_classes: int) -> Criterion:
         left_by_class=aligned_empty(n_classes * CANDIDATES, np.float32),
         residuals=np.empty(0 if n_classes else n_samples, np.float32),
     )
+
+
+def sample_values(tile: np.ndarray, sample: Any) -> Any:
+    """In a kernel: from a tile of bytes, the sample's vector of features, and from one of floats, its one value."""
+
+
+@overload(sample_values, jit_options=INLINED, strict=False)
+def _sample_values(tile: Any, sample: Any) -> Any:
+    if tile.dtype == types.uint8:
+        return lambda tile, sample: load(tile, sample * LANES, LANES)
+    return lambda tile, sample: tile[np.uint64(sample)]
 
 
 @inlined
@@ -141,7 +155,7 @@ def variance_gains(left: Any, total: float, left_residuals: Any, all_residuals: 
 
 
 @inlined
-def gains_at(thresholds: Any, tile: np.ndarray, node: Node, criterion: Criterion) -> Any:
+def _gains_at(thresholds: Any, tile: np.ndarray, node: Node, criterion: Criterion) -> Any:
     """The decrease in impurity at each threshold, for the feature values in the tile."""
     samples = node.samples
     zeros = left = full_like(thresholds, 0)
@@ -150,7 +164,7 @@ def gains_at(thresholds: Any, tile: np.ndarray, node: Node, criterion: Criterion
         for run in range(node.n_runs):
             class_left, stop = zeros, np.uint64(runs[run]["stop"])
             for i in range(start, stop):
-                goes_left = load(tile, np.int64(i) * LANES, LANES) <= thresholds
+                goes_left = sample_values(tile, np.int64(i)) <= thresholds
                 class_left = where(goes_left, class_left + samples[i]["weight"], class_left)
             store(criterion.left_by_class, run * CANDIDATES, class_left)
             left += class_left
@@ -158,9 +172,39 @@ def gains_at(thresholds: Any, tile: np.ndarray, node: Node, criterion: Criterion
         return gini_gains(left, node.weight, criterion.left_by_class, np.int64(CANDIDATES), runs)
     surplus, all_residuals, all_weight = zeros, np.float32(0), np.float32(0)
     for i in range(len(samples)):
-        goes_left = load(tile, i * LANES, LANES) <= thresholds
+        goes_left = sample_values(tile, i) <= thresholds
         weight, residual = samples[i]["weight"], criterion.residuals[i]
         left, surplus = where(goes_left, left + weight, left), where(goes_left, surplus + residual, surplus)
         all_weight += weight
         all_residuals += residual
     return variance_gains(left, np.float64(all_weight), surplus, all_residuals)
+
+
+@inlined
+def allowed_gains(
+    thresholds: Any, usable: Any, tile: np.ndarray, node: Node, params: TreeParameters, criterion: Criterion
+) -> Any:
+    """The gains, with `NO_SPLIT` at each threshold that is not usable or leaves too little on a side."""
+    if params.kind == COMPLETELY_RANDOM:
+        gains = full_like(thresholds, 0)
+    else:
+        gains = _gains_at(thresholds, tile, node, criterion)
+    for by_weight in range(0 if params.min_samples_leaf > 1 else 1, 2 if params.min_weight_leaf > 0 else 1):
+        least, total = (
+            (params.min_weight_leaf, node.weight) if by_weight else (params.min_samples_leaf, len(node.samples))
+        )
+        left = full_like(thresholds, 0)
+        for i in range(len(node.samples)):
+            amount = node.samples[i]["weight"] if by_weight else np.float32(1)
+            left = where(sample_values(tile, i) <= thresholds, left + amount, left)
+        gains = where((least <= left) & (left <= total - least), gains, NO_SPLIT)
+    return where(usable, gains, NO_SPLIT)
+
+
+@inlined
+def perfect_gain(node: Node, criterion: Criterion) -> float:
+    """With two classes, a search can stop at the gain of a split that parts them."""
+    if node.n_runs != 2:
+        return np.inf
+    share = criterion.runs[0]["weight"] / node.weight
+    return 1.9999 * share * (1 - share)

@@ -1,4 +1,4 @@
-"""Growing a whole forest on a table of bytes, in threads."""
+"""Growing a whole forest in threads."""
 
 import math
 from typing import NamedTuple
@@ -7,9 +7,10 @@ import numpy as np
 
 from facegrove._base.targets import Targets
 from facegrove._utils.parallel import slices, thread_count, thread_map
-from facegrove.forest.bagging import Bags, TrainingRows
+from facegrove.forest.bagging import Bags, training_rows
 from facegrove.forest.binning import Binned
 from facegrove.forest.criterion import LANES
+from facegrove.forest.exact_splitter import make_exact_splitter
 from facegrove.forest.grower import grow_trees, make_grower
 from facegrove.forest.packing import pack
 from facegrove.forest.parameters import COMPLETELY_RANDOM, EXTRA, RANDOM, TreeParameters
@@ -19,6 +20,7 @@ from facegrove.forest.table import Table, table_of
 
 KINDS = {"random": RANDOM, "extra": EXTRA, "completely_random": COMPLETELY_RANDOM}
 _SAMPLES_A_BATCH = 100_000
+_MOST_EXACT_FEATURES = 128
 
 
 class GrowthSettings(NamedTuple):
@@ -38,8 +40,10 @@ class GrowthSettings(NamedTuple):
 def fit_forest(
     X: np.ndarray, targets: Targets, settings: GrowthSettings, rng: np.random.Generator, n_jobs: int | None
 ) -> tuple[ForestPredictor, Bags]:
-    """Grow a forest on a table of bytes or floats."""
-    binned = Binned(X, rng, n_jobs)
+    """Floats are split on their exact values, unless the table is so wide that binning it pays, and has no NaN."""
+    binned = Binned(X, rng, n_jobs) if X.dtype == np.uint8 or X.shape[1] > _MOST_EXACT_FEATURES else None
+    if binned is None or binned.has_missing:
+        return grow_forest(table_of(X), targets, settings, rng, n_jobs)
     forest, bags = grow_forest(table_of(binned.bins), targets, settings, rng, n_jobs)
     binned.restore_thresholds(forest)
     return forest, bags
@@ -48,17 +52,24 @@ def fit_forest(
 def grow_forest(
     table: Table, targets: Targets, settings: GrowthSettings, rng: np.random.Generator, n_jobs: int | None
 ) -> tuple[ForestPredictor, Bags]:
-    """Thresholds come out halfway between two byte values."""
+    """On a table of bytes, thresholds come out halfway between two byte values."""
     n_features = len(table.columns)
     max_features = 1 if settings.kind == "completely_random" else min(settings.max_features, n_features)
     features = np.arange(n_features)
-    packed = max_features >= 2 * LANES and len(table.patches) == 1
+    on_bytes = table.values.dtype == np.uint8
+    packed = on_bytes and max_features >= 2 * LANES and len(table.patches) == 1
     if packed:
         table, features = pack(table, rng, n_jobs)
         if max_features == n_features:
             max_features = len(features)  # Some are repeated to fill the last load, and must not stand in for others.
     offset, scale = (0.0, None) if targets.n_classes else _offset_and_scale(targets)
-    training = _training_rows((targets.labels - offset) / (scale or 1), targets, settings, len(table.patches))
+    values, patches_per_row = (
+        (targets.labels - offset) / (scale or 1),
+        min(settings.patches_per_row, len(table.patches)),
+    )
+    training = training_rows(
+        targets, values, settings.bootstrap, settings.draws_by_weight, settings.out_of_bag, patches_per_row
+    )
     n_samples = table.n_rows * training.patches_per_row
     params = TreeParameters(
         KINDS[settings.kind],
@@ -76,7 +87,8 @@ def grow_forest(
         grower, grown = make_grower(
             len(seeds[batch]), n_samples, n_groups, len(features), targets.n_classes, params.min_samples_leaf
         )
-        splitter = make_splitter(table, n_samples, targets.n_classes)
+        shared = grower.random_state, grower.column_order, grower.criterion, n_samples
+        splitter = make_splitter(*shared, table.n_rows) if on_bytes else make_exact_splitter(*shared)
         grow_trees(table, training, params, seeds[batch], grower, splitter, grown, in_bag[batch])
         nodes = grown.nodes[: grown.node_counts.sum()].copy()
         nodes["feature"] = (2 * features[nodes["feature"] >> 1] + (nodes["feature"] & 1)) * (nodes["jump"] > 0)
@@ -101,18 +113,3 @@ def _offset_and_scale(targets: Targets) -> tuple[float, float]:
     if furthest == np.inf:
         raise ValueError("The targets span a range too large for a float.")
     return median, 2.0 ** (math.frexp(furthest)[1] - 1)
-
-
-def _training_rows(values: np.ndarray, targets: Targets, settings: GrowthSettings, n_patches: int) -> TrainingRows:
-    # NumPy sorts small integers in linear time.
-    keys = targets.labels.astype(np.min_scalar_type(targets.n_classes)) if targets.n_classes else values
-    rows = np.argsort(keys, kind="stable")
-    weights = (targets.weights / targets.weights.mean()).astype(np.float32)
-    return TrainingRows(
-        rows,
-        values[rows].astype(np.float32),
-        weights[rows],
-        targets.groups[rows],
-        bool(settings.bootstrap),
-        int(min(settings.patches_per_row, n_patches)),
-    )

@@ -7,15 +7,25 @@ So a small subtree is finished while its rows are still in the cache. A finished
 from typing import Any, NamedTuple
 
 import numpy as np
+from numba.extending import overload
 
 from facegrove.forest.bagging import TrainingRows, draw_bag
-from facegrove.forest.criterion import LANES, SAMPLE, is_pure, summarise_node, write_leaf_value
-from facegrove.forest.jit import inlined, inlined_by_numba, kernel
+from facegrove.forest.criterion import (
+    LANES,
+    SAMPLE,
+    Criterion,
+    is_pure,
+    make_criterion,
+    summarise_node,
+    write_leaf_value,
+)
+from facegrove.forest.exact_splitter import ExactSplitter, split_exactly
+from facegrove.forest.jit import INLINED, inlined, inlined_by_numba, kernel
 from facegrove.forest.nodes import NODE
-from facegrove.forest.parameters import RANDOM, TreeParameters
+from facegrove.forest.parameters import TreeParameters
 from facegrove.forest.randomness import random_below
 from facegrove.forest.simd import prefetch
-from facegrove.forest.splitter import Splitter, find_split
+from facegrove.forest.splitter import Splitter, split_bytes
 from facegrove.forest.table import LOOK_AHEAD, Table
 
 # What is known of a node before it is split: its range in `TreeGrower.samples`, its depth, the column that its parent
@@ -34,6 +44,9 @@ _ZERO, _ONE = np.int64(0), np.int64(1)
 class TreeGrower(NamedTuple):
     """Working arrays for one tree at a time. Nodes and leaf values lie in the order in which they were made."""
 
+    random_state: np.ndarray
+    column_order: np.ndarray
+    criterion: Criterion
     draws: np.ndarray
     """How often each group was drawn for the bag."""
     samples: np.ndarray
@@ -63,6 +76,9 @@ def make_grower(
     most_leaves = max(1, n_samples // min_samples_leaf)
     most_values, width = (min(most_leaves, n_samples // 2), n_classes) if n_classes else (most_leaves, 1)
     grower = TreeGrower(
+        random_state=np.empty(1, np.uint64),
+        column_order=np.empty(n_columns, np.int64),
+        criterion=make_criterion(n_samples, n_classes),
         draws=np.empty(n_groups, np.int32),
         samples=np.empty(2 * (n_samples + LOOK_AHEAD), SAMPLE),
         records=np.empty(2 * most_leaves, _RECORD),
@@ -79,6 +95,18 @@ def make_grower(
     )
 
 
+def split_node(table: Any, node: Any, first_column: Any, params: Any, splitter: Any, children: Any) -> Any:
+    """In a kernel: find the node's split, and copy its samples to `children`, the left side first.
+
+    Returns the column (or -1), the size of the left side, the threshold, and whether missing values go right.
+    """
+
+
+@overload(split_node, jit_options=INLINED, strict=False)
+def _split_node(table: Any, node: Any, first_column: Any, params: Any, splitter: Any, children: Any) -> Any:
+    return split_exactly if splitter.instance_class is ExactSplitter else split_bytes
+
+
 @kernel
 def grow_trees(
     table: Table,
@@ -86,17 +114,17 @@ def grow_trees(
     params: TreeParameters,
     seeds: np.ndarray,
     grower: TreeGrower,
-    splitter: Splitter,
+    splitter: Splitter | ExactSplitter,
     trees: GrownTrees,
     in_bag: np.ndarray,
 ) -> None:
     """Grow a tree from each seed into `trees`, and mark in `in_bag` which groups it saw."""
     n_nodes, n_values = 0, 0
     for tree in range(len(seeds)):
-        splitter.random_state[0] = seeds[tree]
+        grower.random_state[0] = seeds[tree]
         for column in range(len(table.columns)):
-            splitter.column_order[column] = column
-        n_samples = draw_bag(table, training, splitter.random_state, grower.draws, grower.samples)
+            grower.column_order[column] = column
+        n_samples = draw_bag(table, training, grower.random_state, grower.draws, grower.samples)
         for group in range(len(grower.draws)):
             in_bag[tree, group] = grower.draws[group] > 0
         _grow_tree(table, n_samples, params, grower, splitter, trees.impurity_decreases)
@@ -108,14 +136,19 @@ def grow_trees(
 
 @inlined_by_numba
 def _grow_tree(
-    table: Table, n_samples: int, params: TreeParameters, grower: TreeGrower, splitter: Splitter, decreases: np.ndarray
+    table: Table,
+    n_samples: int,
+    params: TreeParameters,
+    grower: TreeGrower,
+    splitter: Splitter | ExactSplitter,
+    decreases: np.ndarray,
 ) -> None:
     """Grow one tree on the bag in `grower.samples`, and add its splits' decreases in impurity to their columns."""
-    records, criterion = grower.records, splitter.criterion
+    records, criterion = grower.records, grower.criterion
     n_first_columns = len(table.columns) // LANES if params.packed else 1
     root = records[0]
     root["start"], root["stop"], root["depth"] = 0, n_samples, 0
-    root["first_column"] = LANES * random_below(splitter.random_state, n_first_columns)
+    root["first_column"] = LANES * random_below(grower.random_state, n_first_columns)
     n_nodes, n_seen, n_deferred, n_prefetched, n_values, impurity_unit = _ONE, _ZERO, _ZERO, 0, 0, 0.0
 
     while n_seen < n_nodes or n_deferred:
@@ -127,12 +160,17 @@ def _grow_tree(
             continue
 
         node, impurity, mean = summarise_node(samples, criterion)
-        column, threshold = -1, 0
+        column, n_left, threshold, missing_goes_right = -1, 0, 0.0, False
+        half = len(grower.samples) // 2
+        start = record["start"] + (-half if record["start"] >= half else half)
         if _may_split(samples, node.weight, record, params):
             while params.packed and n_prefetched < min(n_nodes, n_seen + _PREFETCHED_NODES):
                 _prefetch_node(table, grower.samples, records[n_prefetched], params.max_features)
                 n_prefetched += 1
-            column, threshold = find_split(table, node, np.int64(record["first_column"]), params, splitter)
+            first_column, children = np.int64(record["first_column"]), grower.samples[start:]
+            column, n_left, threshold, missing_goes_right = split_node(
+                table, node, first_column, params, splitter, children
+            )
 
         # A split's decrease is its node's impurity less both children's, which are taken off when their turn comes.
         if index == 0:
@@ -147,14 +185,13 @@ def _grow_tree(
             continue
 
         decreases[column] += int(impurity * impurity_unit)
-        half = len(grower.samples) // 2
-        start = record["start"] + (-half if record["start"] >= half else half)
-        values = table.values[table.columns[column] :]
-        n_left, mid_gap = _partition(samples, values, threshold, splitter.tile, grower.samples[start:])
         branch = grower.nodes[index]
-        branch["feature"], branch["jump"] = 2 * column, n_nodes - index
-        branch["threshold"] = (mid_gap if params.kind == RANDOM else threshold) + 0.5
-        _add_children(records[n_nodes:], record, column, start, n_left, n_first_columns, splitter.random_state)
+        branch["feature"], branch["threshold"], branch["jump"] = (
+            2 * column + missing_goes_right,
+            threshold,
+            n_nodes - index,
+        )
+        _add_children(records[n_nodes:], record, column, start, n_left, n_first_columns, grower.random_state)
         n_nodes += 2
 
 
@@ -190,30 +227,6 @@ def _prefetch_node(table: Table, samples: np.ndarray, record: np.void, max_featu
 @inlined
 def _make_leaf(node: np.void, leaf: int) -> None:
     node["feature"], node["threshold"], node["jump"] = 0, np.inf, -leaf
-
-
-@inlined
-def _partition(
-    samples: np.ndarray, values: np.ndarray, threshold: int, shifted: np.ndarray, children: np.ndarray
-) -> tuple[int, int]:
-    """Copy the samples to `children`, left side first, and stably, so that both sides stay sorted by target.
-
-    Returns the size of the left side, and the threshold in the middle of the gap between the sides' values.
-    """
-    # Values are shifted so that the right side starts at 0, and the left side wraps round to end at 255. So the
-    # least and the most of them are the gap's two ends.
-    shift, n_left = np.uint8(255 - threshold), np.uint64(0)
-    for i in range(len(samples)):
-        shifted[i] = values[np.uint64(samples[i]["offset"])] + shift
-        n_left += np.uint64(shifted[i] >= shift)
-    left, right, least, most = np.uint64(0), n_left, 255, 0
-    for i in range(len(samples)):
-        value: Any = np.int64(shifted[i])
-        goes_right = np.uint64(value < shift)
-        children[left + (right - left) * goes_right] = samples[i]
-        left, right = left + (goes_right ^ np.uint64(1)), right + goes_right
-        least, most = min(least, value), max(most, value)
-    return int(np.int64(n_left)), threshold + (least + most - 255) // 2
 
 
 @inlined

@@ -14,11 +14,12 @@ from numba.core.caching import FunctionCache
 _SOURCE_DIGEST = hashlib.sha256(b"".join(map(Path.read_bytes, sorted(Path(__file__).parent.glob("*.py"))))).hexdigest()
 # `_KernelCache` relies on Numba's private parts, so later releases load kernels in their own, slower way.
 _NEWEST_TESTED_NUMBA = (0, 68)
+_OPTIONS: Any = {"error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": False}
+INLINED = _OPTIONS | {"forceinline": True, "no_cpython_wrapper": True}
 
 
 def _compiled(function: Callable[..., Any], **options: Any) -> Any:
-    options |= {"error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": False}
-    return numba.njit(function, **options)
+    return numba.njit(function, **_OPTIONS | options)
 
 
 class _KernelCache(FunctionCache):
@@ -56,7 +57,7 @@ def kernel(function: Callable[..., Any]) -> Any:
 
 def inlined(function: Callable[..., Any]) -> Any:
     """Compile a function that only kernels call. Neither may allocate: that spares every array's reference count."""
-    return _compiled(function, forceinline=True, no_cpython_wrapper=True)
+    return _compiled(function, **INLINED)
 
 
 def inlined_by_numba(function: Callable[..., Any]) -> Any:

@@ -1,4 +1,4 @@
-"""The search for a node's split.
+"""The search for a node's split in a table of bytes.
 
 A sweep scores 16 features at 8 thresholds each in one pass over the node's samples.
 The winning feature is then swept again at 128 thresholds, to place the split exactly.
@@ -16,14 +16,14 @@ from facegrove.forest.criterion import (
     THRESHOLDS,
     Criterion,
     Node,
-    gains_at,
-    make_criterion,
+    allowed_gains,
+    perfect_gain,
 )
 from facegrove.forest.histogram import best_in_histograms, histograms_are_quicker, make_histograms
 from facegrove.forest.jit import inlined, inlined_by_numba
-from facegrove.forest.parameters import COMPLETELY_RANDOM, RANDOM, TreeParameters
-from facegrove.forest.randomness import random_below
-from facegrove.forest.simd import argmax, full_like, load, prefetch, store, where
+from facegrove.forest.parameters import RANDOM, TreeParameters
+from facegrove.forest.randomness import draw_column, random_below
+from facegrove.forest.simd import argmax, full_like, load, prefetch, store
 from facegrove.forest.table import LOOK_AHEAD, Table, aligned_empty
 
 _LANE_NUMBERS = np.arange(CANDIDATES, dtype=np.float32)
@@ -47,42 +47,27 @@ class Splitter(NamedTuple):
     histograms: np.ndarray | None
 
 
-def make_splitter(table: Table, n_samples: int, n_classes: int) -> Splitter:
+def make_splitter(
+    random_state: np.ndarray, column_order: np.ndarray, criterion: Criterion, n_samples: int, n_rows: int
+) -> Splitter:
     return Splitter(
-        random_state=np.empty(1, np.uint64),
-        column_order=np.empty(len(table.columns), np.int64),
+        random_state=random_state,
+        column_order=column_order,
         lane_offsets=np.empty(LANES, np.int64),
         tile=aligned_empty(n_samples * LANES, np.uint8),
         thresholds=aligned_empty(CANDIDATES, np.float32),
-        criterion=make_criterion(n_samples, n_classes),
-        histograms=make_histograms(table.n_rows, n_classes),
+        criterion=criterion,
+        histograms=make_histograms(n_rows, len(criterion.runs)),
     )
-
-
-@inlined
-def _mask_small_leaves(gains: Any, thresholds: Any, node: Node, params: TreeParameters, tile: np.ndarray) -> Any:
-    """Give `NO_SPLIT` to each threshold that leaves too few samples, or too little weight, on a side."""
-    for by_weight in range(0 if params.min_samples_leaf > 1 else 1, 2 if params.min_weight_leaf > 0 else 1):
-        least, total = (
-            (params.min_weight_leaf, node.weight) if by_weight else (params.min_samples_leaf, len(node.samples))
-        )
-        left = full_like(thresholds, 0)
-        for i in range(len(node.samples)):
-            amount = node.samples[i]["weight"] if by_weight else np.float32(1)
-            left = where(load(tile, i * LANES, LANES) <= thresholds, left + amount, left)
-        gains = where((least <= left) & (left <= total - least), gains, NO_SPLIT)
-    return gains
 
 
 @inlined
 def _draw_columns(table: Table, first: int, lanes: int, splitter: Splitter) -> None:
     """Shuffle `lanes` untried columns to place `first` in the column order, and set the lanes' offsets."""
-    order = splitter.column_order
     for lane in range(lanes):
-        place = first + lane
-        other = place + random_below(splitter.random_state, len(order) - place)
-        order[place], order[other] = order[other], order[place]
-        splitter.lane_offsets[lane] = table.columns[order[place]]
+        splitter.lane_offsets[lane] = table.columns[
+            draw_column(splitter.column_order, first + lane, splitter.random_state)
+        ]
 
 
 @inlined
@@ -117,12 +102,8 @@ def _best_candidate(
     thresholds: Any, usable: Any, node: Node, params: TreeParameters, splitter: Splitter
 ) -> tuple[int, int, float]:
     """The lane, threshold and gain of the best candidate."""
-    if params.kind == COMPLETELY_RANDOM:
-        gains = full_like(thresholds, 0)
-    else:
-        gains = gains_at(thresholds, splitter.tile, node, splitter.criterion)
-    gains = _mask_small_leaves(gains, thresholds, node, params, splitter.tile)
-    candidate, gain = argmax(where(usable, gains, NO_SPLIT), random_below(splitter.random_state, _N_TIE_BREAKERS))
+    gains = allowed_gains(thresholds, usable, splitter.tile, node, params, splitter.criterion)
+    candidate, gain = argmax(gains, random_below(splitter.random_state, _N_TIE_BREAKERS))
     store(splitter.thresholds, 0, thresholds)
     return candidate % LANES, int(splitter.thresholds[candidate]), gain
 
@@ -157,11 +138,9 @@ def _best_column(
     """The best of `max_features` random columns and a threshold. Tries on until one splits; -1 if none does."""
     n_columns = len(table.columns)
     best_gain, column, threshold = NO_SPLIT / 2, -1, 0
-    # With two classes, the search can stop at a split that parts them.
-    share = splitter.criterion.runs[0]["weight"] / node.weight if node.n_runs == 2 else 0
-    perfect_gain = 1.9999 * share * (1 - share) if node.n_runs == 2 else np.inf
+    enough = perfect_gain(node, splitter.criterion)
     n_tried, first = 0, first_column
-    while n_tried < n_columns and (column < 0 or (n_tried < params.max_features and best_gain < perfect_gain)):
+    while n_tried < n_columns and (column < 0 or (n_tried < params.max_features and best_gain < enough)):
         lanes = min(LANES, (params.max_features if n_tried < params.max_features else n_columns) - n_tried)
         if params.packed and column < 0:
             lanes = LANES  # Packed columns come in whole loads: any left out now would never be tried.
@@ -205,7 +184,7 @@ def _split_pair(
 
 
 @inlined_by_numba
-def find_split(
+def _find_split(
     table: Table, node: Node, first_column: int, params: TreeParameters, splitter: Splitter
 ) -> tuple[int, int]:
     """The column (or -1) and threshold that split a node of two or more targets.
@@ -224,3 +203,40 @@ def find_split(
     for i in range(len(samples)):
         store(splitter.tile, i * LANES, full_like(any_lanes, table.values[np.uint64(samples[i]["offset"] + offset)]))
     return column, _refine_threshold(node, threshold, params, splitter)
+
+
+@inlined
+def _partition(
+    samples: np.ndarray, values: np.ndarray, threshold: int, shifted: np.ndarray, children: np.ndarray
+) -> tuple[int, int]:
+    """Copy the samples to `children`, left side first, and stably, so that both sides stay sorted by target.
+
+    Returns the size of the left side, and the threshold in the middle of the gap between the sides' values.
+    """
+    # Values are shifted so that the right side starts at 0, and the left side wraps round to end at 255. So the
+    # least and the most of them are the gap's two ends.
+    shift, n_left = np.uint8(255 - threshold), np.uint64(0)
+    for i in range(len(samples)):
+        shifted[i] = values[np.uint64(samples[i]["offset"])] + shift
+        n_left += np.uint64(shifted[i] >= shift)
+    left, right, least, most = np.uint64(0), n_left, 255, 0
+    for i in range(len(samples)):
+        value: Any = np.int64(shifted[i])
+        goes_right = np.uint64(value < shift)
+        children[left + (right - left) * goes_right] = samples[i]
+        left, right = left + (goes_right ^ np.uint64(1)), right + goes_right
+        least, most = min(least, value), max(most, value)
+    return int(np.int64(n_left)), threshold + (least + most - 255) // 2
+
+
+def split_bytes(
+    table: Table, node: Node, first_column: int, params: TreeParameters, splitter: Splitter, children: np.ndarray
+) -> tuple[int, int, float, bool]:
+    """The grower's `split_node` for bytes. None of them is missing, so a missing value goes to the larger side."""
+    column, threshold = _find_split(table, node, first_column, params, splitter)
+    if column < 0:
+        return column, 0, 0.0, False
+    n_left, mid_gap = _partition(
+        node.samples, table.values[table.columns[column] :], threshold, splitter.tile, children
+    )
+    return column, n_left, (mid_gap if params.kind == RANDOM else threshold) + 0.5, 2 * n_left < len(node.samples)

@@ -35,22 +35,28 @@ def encode_targets(
     return classes, Targets(labels, len(classes), _weights(y, sample_weight, class_weight), _group_ids(y, groups))
 
 
-def encode_values(y: np.ndarray, sample_weight: Any = None, groups: Any = None) -> Targets:
-    """As `encode_targets`, for a regression: the labels are the values themselves, and there are no classes."""
-    values = check_array(y, ensure_2d=False, dtype=np.float64, input_name="y")
-    return Targets(values, 0, _weights(y, sample_weight, None), _group_ids(y, groups))
+def encode_values(y: np.ndarray, sample_weight: Any = None, groups: Any = None) -> list[Targets]:
+    """As `encode_targets`, for each target of a regression: the labels are the values, and there are no classes."""
+    columns = check_array(y, ensure_2d=False, dtype=np.float64, input_name="y").reshape(len(y), -1).T
+    weights, groups = _weights(columns[0], sample_weight, None), _group_ids(y, groups)
+    return [Targets(np.ascontiguousarray(values), 0, weights, groups) for values in columns]
 
 
-def rows_to_fit(estimator: Any, X: Any, y: Any) -> tuple[Any, np.ndarray]:
-    """`X` as trees read it, and `y`. The estimator keeps how the columns were coded."""
+def rows_to_fit(estimator: Any, X: Any, y: Any, wide_y: bool = False) -> tuple[Any, np.ndarray]:
+    """`X` as trees read it, and `y`, which may have several columns if `wide_y`. The estimator keeps X's codings."""
     table = _as_table(X)
     estimator._codings = {} if table is None else find_codings(table)
-    checks = _table_checks(estimator, X)
+    checks = _table_checks(estimator, X) | {"multi_output": wide_y and has_several_columns(y)}
     if table is None or not needs_coding(table, estimator._codings):
         X, y = validate_data(estimator, X, y, **checks)
         return _without_repeats(X), y
     validate_data(estimator, X, y, skip_check_array=True)
     return check_X_y(coded(table, estimator._codings), y, estimator=estimator, **checks)
+
+
+def has_several_columns(y: Any) -> bool:
+    shape = np.asarray(y).shape
+    return len(shape) == 2 and shape[1] > 1
 
 
 def rows_to_predict(estimator: Any, X: Any) -> Any:

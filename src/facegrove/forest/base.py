@@ -8,6 +8,7 @@ import numpy as np
 from sklearn.utils import Tags, check_scalar
 
 from facegrove._base.estimator import Estimator
+from facegrove._base.per_target import as_one, each_target, mean_shares
 from facegrove._base.sparse_rows import map_dense_rows
 from facegrove._base.targets import Targets
 from facegrove._base.validation import check_choice, check_leaves_groups_out, generator_from, rows_to_predict
@@ -44,7 +45,7 @@ class BaseForest(Estimator):
     @property
     def feature_importances_(self) -> np.ndarray:
         """Each feature's share of the mean decrease in impurity; all zero if no split lowered it."""
-        return self._fitted().feature_importances
+        return mean_shares([forest.feature_importances for forest in each_target(self._fitted())])
 
     def tree_outputs(self, X: Any) -> np.ndarray:
         """Give each tree's own class shares or value.
@@ -55,29 +56,36 @@ class BaseForest(Estimator):
 
         Returns
         -------
-        ndarray of shape (n_samples, n_estimators, n_classes or 1)
+        ndarray of shape (n_samples, n_estimators, n_classes or n_targets)
         """
-        forest, X = self._fitted(), rows_to_predict(self, X)
-        return map_dense_rows(lambda rows, _: forest.tree_outputs(table_of(rows), self.n_jobs), X)
+        forests = each_target(self._fitted())
+
+        def outputs(rows: np.ndarray, _: slice) -> np.ndarray:
+            return np.dstack([forest.tree_outputs(table_of(rows), self.n_jobs) for forest in forests])
+
+        return map_dense_rows(outputs, rows_to_predict(self, X))
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.input_tags.sparse = True
         return tags
 
-    def _grow(self, X: Any, targets: Targets) -> np.ndarray | None:
-        """Fit to checked features and encoded targets. Returns the out-of-bag predictions, if they are asked for."""
+    def _grow(self, X: Any, targets: list[Targets]) -> np.ndarray | None:
+        """Fit a forest to each encoded target. Returns the out-of-bag predictions, if they are asked for."""
         settings = self._growth_settings(X.shape[1])
         if self.oob_score:
-            check_leaves_groups_out(targets)
+            check_leaves_groups_out(targets[0])
         for name in [name for name in vars(self) if name.startswith("oob_") and name.endswith("_")]:
             delattr(self, name)
-        fit = fit_forest if isinstance(X, np.ndarray) else fit_sparse_forest
-        predictor, bags = fit(X, targets, settings, generator_from(self.random_state), self.n_jobs)
-        self._predictor = predictor
+        fit, rng = fit_forest if isinstance(X, np.ndarray) else fit_sparse_forest, generator_from(self.random_state)
+        grown = [fit(X, target, settings, rng, self.n_jobs) for target in targets]
+        self._predictor = as_one([forest for forest, _ in grown])
 
         def out_of_bag(rows: np.ndarray, which: slice) -> np.ndarray:
-            return predictor.predict(rows, self.n_jobs, bags._replace(groups=bags.groups[which]))
+            groups = targets[0].groups[which]
+            return np.hstack(
+                [forest.predict(rows, self.n_jobs, bags._replace(groups=groups)) for forest, bags in grown]
+            )
 
         return map_dense_rows(out_of_bag, X) if self.oob_score else None
 

@@ -93,7 +93,7 @@ class ForestClassifier(Classifier, BaseForest):
         """
         X, y = rows_to_fit(self, X, y)
         self.classes_, targets = encode_targets(y, sample_weight, groups, self.class_weight)
-        if (out_of_bag := self._grow(X, targets)) is not None:
+        if (out_of_bag := self._grow(X, [targets])) is not None:
             self.oob_decision_function_ = out_of_bag
             self.oob_score_ = float(np.mean(out_of_bag.argmax(axis=1) == targets.labels))
         return self

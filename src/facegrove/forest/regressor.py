@@ -3,17 +3,18 @@
 from typing import Any, Self
 
 import numpy as np
-from sklearn.base import RegressorMixin
+from sklearn.base import MultiOutputMixin, RegressorMixin
 from sklearn.metrics import r2_score
 
 from facegrove._base.estimator import saved_as
+from facegrove._base.per_target import shaped_as_y
 from facegrove._base.validation import encode_values, rows_to_fit
 from facegrove.forest.base import BaseForest
 
 
 @saved_as("ForestRegressor")
-class ForestRegressor(RegressorMixin, BaseForest):
-    """A forest of regression trees for one target, split by squared error on features binned to bytes.
+class ForestRegressor(MultiOutputMixin, RegressorMixin, BaseForest):
+    """A forest of regression trees, split by squared error. With several targets, each gets a forest of its own.
 
     The parameters are those of `ForestClassifier`, except for these.
 
@@ -25,10 +26,10 @@ class ForestRegressor(RegressorMixin, BaseForest):
     Attributes
     ----------
     feature_importances_ : ndarray of shape (n_features,)
-    oob_prediction_ : ndarray of shape (n_samples,)
+    oob_prediction_ : ndarray of shape (n_samples,) or (n_samples, n_targets)
         With `oob_score`, from the trees that never saw a row's group. A row that every tree saw gets the median target.
     oob_score_ : float
-        Its R².
+        Its R², averaged over the targets.
     """
 
     def __init__(
@@ -65,7 +66,7 @@ class ForestRegressor(RegressorMixin, BaseForest):
         ----------
         X : array-like or sparse matrix of shape (n_samples, n_features)
             Numbers, categories, text or dates, any of which may be missing. `uint8` is fastest.
-        y : array-like of shape (n_samples,)
+        y : array-like of shape (n_samples,) or (n_samples, n_targets)
         sample_weight : array-like of shape (n_samples,), optional
         groups : array-like of shape (n_samples,), optional
             Rows with the same value enter or miss each tree's bag together.
@@ -74,11 +75,11 @@ class ForestRegressor(RegressorMixin, BaseForest):
         -------
         self
         """
-        X, y = rows_to_fit(self, X, y)
+        X, y = rows_to_fit(self, X, y, wide_y=True)
         targets = encode_values(y, sample_weight, groups)
         if (out_of_bag := self._grow(X, targets)) is not None:
-            self.oob_prediction_ = out_of_bag[:, 0]
-            self.oob_score_ = float(r2_score(targets.labels, self.oob_prediction_))
+            self.oob_prediction_ = shaped_as_y(out_of_bag)
+            self.oob_score_ = float(r2_score(np.column_stack([each.labels for each in targets]), out_of_bag))
         return self
 
     def predict(self, X: Any) -> np.ndarray:
@@ -91,6 +92,6 @@ class ForestRegressor(RegressorMixin, BaseForest):
 
         Returns
         -------
-        ndarray of shape (n_samples,)
+        ndarray of shape (n_samples,) or (n_samples, n_targets)
         """
-        return self._predict(X)[:, 0]
+        return shaped_as_y(self._predict(X))

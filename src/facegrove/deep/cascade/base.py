@@ -7,10 +7,11 @@ from numbers import Integral, Real
 from typing import Any, NamedTuple, Self
 
 import numpy as np
-from sklearn.utils import Tags, check_scalar, column_or_1d, get_tags
+from sklearn.utils import Tags, check_scalar, get_tags
 
 from facegrove._base.estimator import Estimator, restored
 from facegrove._base.folds import assign_folds, validation_rows
+from facegrove._base.per_target import as_one, each_target, mean_shares
 from facegrove._base.targets import Targets
 from facegrove._base.validation import (
     check_choice,
@@ -77,6 +78,7 @@ class BaseCascade(Estimator):
         ----------
         X : array-like or sparse matrix of shape (n_samples, n_features)
         y : array-like of shape (n_samples,)
+            In a regression, it may have a column for each of several targets.
         sample_weight : array-like of shape (n_samples,), optional
         groups : array-like of shape (n_samples,), optional
             Rows with the same value stay together in every fold and bag.
@@ -90,13 +92,34 @@ class BaseCascade(Estimator):
         -------
         self
         """
-        X, y = rows_to_fit(self, X, y)
+        X, y = rows_to_fit(self, X, y, wide_y=get_tags(self).target_tags.multi_output)
         self._check_parameters()
-        targets, cascade = self._encode(y, sample_weight, groups)
+        columns, rng = y.reshape(len(y), -1).T, generator_from(self.random_state)
+        given: Sequence[_Rows | None] = [None] * len(columns)
+        if has_validation_set(X_val, y_val):
+            X_val, val_columns = finite_rows(self, X_val), np.asarray(y_val).reshape(len(y_val), -1).T
+            if len(val_columns) != len(columns):
+                raise ValueError(f"y_val has {len(val_columns)} columns, but y has {len(columns)}.")
+            given = [_Rows(X_val, column, None) for column in val_columns]
+        each = zip(self._encode(y, sample_weight, groups), columns, given, strict=True)
+        self._predictor = as_one(
+            [self._grow(*encoded, X, column, rows, votes_for, rng) for encoded, column, rows in each]
+        )
+        return self
+
+    def _grow(
+        self,
+        targets: Targets,
+        cascade: CascadePredictor,
+        X: Any,
+        y: np.ndarray,
+        given: _Rows | None,
+        votes_for: Any,
+        rng: np.random.Generator,
+    ) -> CascadePredictor:
+        """One target's cascade."""
         check_leaves_groups_out(targets)
         votes_for = _checked_votes(votes_for, X.shape[1], targets.n_classes)
-        rng = generator_from(self.random_state)
-        given = _Rows(finite_rows(self, X_val), column_or_1d(y_val), None) if has_validation_set(X_val, y_val) else None
 
         def layers(rows: np.ndarray | None, validation: _Rows | None) -> Iterator[_Grown]:
             data = (X, y, targets) if rows is None else (X[rows], y[rows], targets.take(rows))
@@ -115,25 +138,26 @@ class BaseCascade(Estimator):
         if self.predictor is not None:
             kept.append(self._final_layer(cascade, X, targets, votes_for, grown[-1].outputs, rng))
         kept[-1] = kept[-1].without_unused_learners()
-        self._predictor = replace(cascade, layers=kept, layer_scores=np.array(scores))
-        return self
+        return replace(cascade, layers=kept, layer_scores=np.array(scores))
 
     @property
-    def layer_scores_(self) -> np.ndarray:
-        return self._fitted().layer_scores
+    def layer_scores_(self) -> Any:
+        scores = [cascade.layer_scores for cascade in each_target(self._fitted())]
+        return scores if len(scores) > 1 else scores[0]
 
     @property
     def n_layers_(self) -> int:
-        return len(self._fitted().layers)
+        return max(len(cascade.layers) for cascade in each_target(self._fitted()))
 
     @property
-    def layers_(self) -> list[Layer]:
-        return layers_of_estimators(self._fitted())
+    def layers_(self) -> list[Any]:
+        layers = list(map(layers_of_estimators, each_target(self._fitted())))
+        return layers if len(layers) > 1 else layers[0]
 
     @property
     def feature_importances_(self) -> np.ndarray:
         """Each original feature's share, counting what it gives through earlier layers."""
-        return trace_importances(self._fitted())
+        return mean_shares(list(map(trace_importances, each_target(self._fitted()))))
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -230,8 +254,8 @@ class BaseCascade(Estimator):
     def _named_learners(self) -> dict[str, Any]:
         raise NotImplementedError
 
-    def _encode(self, y: np.ndarray, sample_weight: Any, groups: Any) -> tuple[Targets, CascadePredictor]:
-        """The targets, and a cascade that has no layers yet."""
+    def _encode(self, y: np.ndarray, sample_weight: Any, groups: Any) -> Iterator[tuple[Targets, CascadePredictor]]:
+        """For each column of `y`, the targets and a cascade that has no layers yet."""
         raise NotImplementedError
 
     def _score(self, predictions: np.ndarray, y: np.ndarray, weights: np.ndarray | None) -> float:

@@ -138,10 +138,10 @@ class CascadeForestClassifier(StagedClassifier, BaseCascade):
         forests = {kind: ForestClassifier(self.n_estimators, kind=kind) for kind in KINDS}
         return {**forests, "logistic": LogisticLearner()}
 
-    def _encode(self, y: np.ndarray, sample_weight: Any, groups: Any) -> tuple[Targets, CascadePredictor]:
+    def _encode(self, y: np.ndarray, sample_weight: Any, groups: Any) -> Iterator[tuple[Targets, CascadePredictor]]:
         self.classes_, targets = encode_targets(y, sample_weight, groups)
         class_shares = np.bincount(targets.labels, targets.weights) / targets.weights.sum()
-        return targets, CascadePredictor([], np.empty(0), self.n_features_in_, class_shares)
+        yield targets, CascadePredictor([], np.empty(0), self.n_features_in_, class_shares)
 
     def _calibrated(self, layer: Layer, outputs: Outputs, targets: Targets) -> Layer:
         return replace(layer, blend=fit_blend(learner_vectors(outputs), targets)) if self.calibrated else layer

@@ -1,13 +1,15 @@
 """The regression cascade as a scikit-learn estimator."""
 
 from collections.abc import Iterator, Sequence
+from itertools import zip_longest
 from typing import Any
 
 import numpy as np
-from sklearn.base import RegressorMixin
+from sklearn.base import MultiOutputMixin, RegressorMixin
 from sklearn.metrics import r2_score
 
 from facegrove._base.estimator import saved_as
+from facegrove._base.per_target import each_target, shaped_as_y
 from facegrove._base.targets import Targets
 from facegrove._base.validation import encode_values, finite_rows
 from facegrove.deep.cascade.base import BaseCascade
@@ -17,11 +19,14 @@ from facegrove.forest.regressor import ForestRegressor
 
 
 @saved_as("CascadeForestRegressor")
-class CascadeForestRegressor(RegressorMixin, BaseCascade):
-    """Grows layers while their R² rises, and predicts one target with the mean of the best layer.
+class CascadeForestRegressor(MultiOutputMixin, RegressorMixin, BaseCascade):
+    """Grows layers while their R² rises, and predicts with the best layer.
 
     The parameters and attributes are those of `CascadeForestClassifier`, without `calibrated`, `balance` and
     `classes_`. Layers are scored by R².
+
+    With several targets, each gets a cascade of its own. `layer_scores_` and `layers_` are then lists with an entry for
+    each target, and `n_layers_` is the deepest one's.
 
     Parameters
     ----------
@@ -74,23 +79,32 @@ class CascadeForestRegressor(RegressorMixin, BaseCascade):
 
         Returns
         -------
-        ndarray of shape (n_samples,)
+        ndarray of shape (n_samples,) or (n_samples, n_targets)
         """
-        return self._fitted().predict(finite_rows(self, X), self.n_jobs)[:, 0]
+        return shaped_as_y(self._fitted().predict(finite_rows(self, X), self.n_jobs))
 
     def staged_predict(self, X: Any) -> Iterator[np.ndarray]:
-        """As `predict`, after each layer that was kept."""
-        return (values[:, 0] for values in self._fitted().stages(finite_rows(self, X), self.n_jobs))
+        """As `predict`, after each layer that was kept. A target with fewer layers stays at its last."""
+        cascades, X = each_target(self._fitted()), finite_rows(self, X)
+        return _side_by_side([cascade.stages(X, self.n_jobs) for cascade in cascades])
 
     def _named_learners(self) -> dict[str, Any]:
         return {kind: ForestRegressor(self.n_estimators, kind=kind) for kind in KINDS}
 
-    def _encode(self, y: np.ndarray, sample_weight: Any, groups: Any) -> tuple[Targets, CascadePredictor]:
-        targets = encode_values(y, sample_weight, groups)
-        median, scale = float(np.median(targets.labels)), float(targets.labels.std()) or 1.0
-        return targets, CascadePredictor([], np.empty(0), self.n_features_in_, None, median, scale)
+    def _encode(self, y: np.ndarray, sample_weight: Any, groups: Any) -> Iterator[tuple[Targets, CascadePredictor]]:
+        for targets in encode_values(y, sample_weight, groups):
+            values = targets.labels[targets.weights > 0]
+            median, scale = float(np.median(values)), float(values.std()) or 1.0
+            yield targets, CascadePredictor([], np.empty(0), self.n_features_in_, None, median, scale)
 
     def _score(self, predictions: np.ndarray, y: np.ndarray, weights: np.ndarray | None) -> float:
         if len(y) < 2:
             raise ValueError("R² needs at least two validation rows.")
         return float(r2_score(y, predictions[:, 0], sample_weight=weights))
+
+
+def _side_by_side(stages: list[Iterator[np.ndarray]]) -> Iterator[np.ndarray]:
+    latest: dict[int, np.ndarray] = {}
+    for stage in zip_longest(*stages):
+        latest |= {target: values for target, values in enumerate(stage) if values is not None}
+        yield shaped_as_y(np.hstack(list(latest.values())))

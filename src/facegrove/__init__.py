@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from facegrove.evaluation import evaluate
     from facegrove.forest.classifier import ForestClassifier
     from facegrove.forest.regressor import ForestRegressor
+    from facegrove.forest.shap_trees import tree_explainer
     from facegrove.recognition.recognizer import Recognizer
 
 __all__ = [
@@ -29,6 +30,7 @@ __all__ = [
     "load_dataset",
     "load_model",
     "save_model",
+    "tree_explainer",
 ]
 
 # Names load on first use, so that the forests need no face library and --help needs neither.
@@ -45,6 +47,7 @@ _HOMES = {
     "load_dataset": "datasets",
     "load_model": "deep.saving",
     "save_model": "deep.saving",
+    "tree_explainer": "forest.shap_trees",
 }
 
 

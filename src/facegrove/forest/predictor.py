@@ -75,13 +75,13 @@ class ForestPredictor:
     ) -> np.ndarray:
         if len(table.columns) != self.n_features:
             raise ValueError(f"The trees read {self.n_features} features, but {len(table.columns)} were given.")
-        nodes = self.nodes if table.values.dtype == np.uint8 else self._nodes_for_floats
+        nodes = self.nodes if table.values.dtype == np.uint8 else self.nodes_for_floats
         arrays = map(read_only, (nodes, self.node_counts, self.leaf_values, self.leaf_value_counts))
         means = traverse(ForestArrays._make([*arrays, bool(self.scale)]), table, n_jobs, bags, n_outputs, fill_value)
         return self.offset + self.scale * means if self.scale else means
 
     @cached_property
-    def _nodes_for_floats(self) -> np.ndarray:
+    def nodes_for_floats(self) -> np.ndarray:
         if self.nodes.dtype == NODE:
             return self.nodes
         nodes = self.nodes.astype(NODE)

@@ -150,6 +150,23 @@ def _call(builder: Any, name: str, result: Any, *arguments: Any) -> Any:
     return builder.call(cgutils.get_or_insert_function(builder.module, signature, name), arguments)
 
 
+def _extreme(name: str) -> Any:
+    @_intrinsic
+    def reduce(typing_context: Any, vector: Any) -> Any:
+        def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+            result = _call(builder, f"llvm.vector.reduce.{name}.v{vector.lanes}f32", _FLOAT, values[0])
+            result.fastmath.add("nnan")
+            return result
+
+        return types.float32(vector), emit
+
+    return reduce
+
+
+least, most = _extreme("fmin"), _extreme("fmax")
+"""Of a vector that holds no NaN."""
+
+
 @_intrinsic
 def count(typing_context: Any, mask: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:

@@ -7,9 +7,11 @@ from evaluation.made_up import SMALL, made_up_set
 from sklearn import metrics as reference
 from sklearn.preprocessing import StandardScaler
 
+from facegrove._utils import processes
 from facegrove.datasets.prepared import prepare_dataset
 from facegrove.errors import FacegroveError
 from facegrove.evaluation import evaluate, study
+from facegrove.evaluation import run as running
 from facegrove.evaluation.baselines import BASELINES, hog_features
 from facegrove.recipes import Recipe
 
@@ -126,3 +128,30 @@ def test_the_study_varies_only_the_learners(faces, monkeypatch):
 def test_unknown_baselines_are_refused(faces):
     with pytest.raises(FacegroveError, match="default, all, none"):
         run(faces, baselines="some")
+
+
+def test_folds_in_several_processes_give_the_same_result(faces, monkeypatch):
+    alone, calls = run(faces, folds=4, baselines="default"), []
+
+    def in_a_worker(function, jobs, count):
+        calls.append(count)
+        worker = processes._Worker("facegrove")
+        worker.ask("learn", function)
+        scores = [score for job in jobs for score in worker.ask("run", job)]
+        worker.stop()
+        return scores
+
+    monkeypatch.setattr(running, "_FACES_THAT_REPAY_A_PROCESS", 0)
+    monkeypatch.setattr(running, "process_map", in_a_worker)
+    shared = run(faces, folds=4, baselines="default", n_jobs=2)
+    assert calls == [2]
+    assert np.array_equal(alone.probabilities, shared.probabilities)
+    assert alone.summary["baselines"] == shared.summary["baselines"]
+
+
+@pytest.mark.parametrize(
+    ("n_faces", "n_folds", "n_jobs", "count"),
+    [(300, 10, 2, 2), (300, 10, 1, 1), (30, 10, 2, 1), (1000, 3, 4, 1), (1000, 10, 64, 3), (30_000, 10, 64, 1)],
+)
+def test_only_small_sets_with_enough_folds_run_side_by_side(n_faces, n_folds, n_jobs, count):
+    assert running._process_count(n_faces, n_folds, n_jobs) == count

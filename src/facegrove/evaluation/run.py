@@ -1,12 +1,14 @@
 """The entry points: evaluate one recipe, or study it at several numbers of learners."""
 
 from collections.abc import Sequence
+from functools import partial
 from itertools import product
 from os import PathLike
 
 import numpy as np
 
-from facegrove._utils.parallel import job_map, slices
+from facegrove._utils.parallel import cluster_client, job_map, slices, thread_count
+from facegrove._utils.processes import is_portable, process_map
 from facegrove.datasets.prepared import PreparedDataset, table_of_samples
 from facegrove.datasets.table import Dataset
 from facegrove.errors import FacegroveError
@@ -20,6 +22,10 @@ from facegrove.model import FaceModel
 from facegrove.progress import track
 from facegrove.recipes import Recipe, get_recipe
 from facegrove.recognition.recognizer import Recognizer
+
+_FACES_THAT_REPAY_A_PROCESS = 2000
+# These bound the memory of folds that run side by side.
+_FACES_AT_ONCE, _MOST_PROCESSES = 3000, 8
 
 
 def evaluate(
@@ -55,6 +61,7 @@ def evaluate(
     crops : bool, optional
         Whether all the images are ready-made crops, or all photos. By default each is judged by itself.
     n_jobs : int, default=-1
+        How many cores to use; -1 is all. A small set's folds run in several processes. The result is the same.
 
     Returns
     -------
@@ -106,13 +113,27 @@ def _score_folds(
     plan: Plan, inputs: Inputs, recipes: Sequence[Recipe], baselines: Sequence[str], n_jobs: int
 ) -> list[Evaluation]:
     """All the recipes' folds are one run of jobs, so that a cluster gets the inputs once."""
-
-    def score(inputs: Inputs, job: tuple[int, Fold]) -> FoldScore:
-        place, fold = job
-        return score_fold(inputs, fold, recipes[place], baselines, n_jobs)
-
     jobs = list(product(range(len(recipes)), plan.folds))
-    # On one machine, one fold at a time: the deep forest uses every thread itself.
-    scores = list(track(job_map(score, jobs, inputs, n_jobs=1), "Folds", len(jobs)))
+    processes = _process_count(len(inputs.labels), len(jobs), n_jobs) if is_portable(recipes) else 1
+    if processes > 1:
+        score = partial(_score_job, recipes, baselines, thread_count(n_jobs) // processes, inputs)
+        results = process_map(score, jobs, processes)
+    else:
+        results = job_map(partial(_score_job, recipes, baselines, n_jobs), jobs, inputs, n_jobs=1)
+    scores = list(track(results, "Folds", len(jobs)))
     parts = slices(len(scores), len(plan.folds))
     return [Evaluation(plan, recipe.name, scores[part]) for recipe, part in zip(recipes, parts, strict=True)]
+
+
+def _score_job(
+    recipes: Sequence[Recipe], baselines: Sequence[str], n_jobs: int, inputs: Inputs, job: tuple[int, Fold]
+) -> FoldScore:
+    place, fold = job
+    return score_fold(inputs, fold, recipes[place], baselines, n_jobs)
+
+
+def _process_count(n_faces: int, n_folds: int, n_jobs: int) -> int:
+    """How many folds to score side by side. Small fits are mostly Python, but a large one uses every thread itself."""
+    if cluster_client() or n_faces * n_folds < _FACES_THAT_REPAY_A_PROCESS:
+        return 1
+    return max(1, min(thread_count(n_jobs), n_folds // 2, _FACES_AT_ONCE // n_faces, _MOST_PROCESSES))

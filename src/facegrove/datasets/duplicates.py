@@ -1,6 +1,6 @@
 """Find images so nearly the same that training on one and testing on the other is a leak."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import combinations_with_replacement
 
 import numpy as np
@@ -14,7 +14,10 @@ from facegrove.progress import track
 
 # The correlation from which two faces count as near-duplicates. See docs/datasets.md for what lies on either side.
 _THRESHOLD = 0.85
-_BLOCK = 1024
+_BLOCK = 512
+_COMPONENTS = 55
+
+Pairs = tuple[np.ndarray, np.ndarray]
 
 
 def exact_groups(prepared: PreparedDataset) -> np.ndarray:
@@ -29,8 +32,7 @@ def duplicate_groups(prepared: PreparedDataset, n_jobs: int | None = -1) -> np.n
     # Alignment matches two framings of a photo, but on a tiny crop it can land apart for two copies of it.
     for images in (prepared.crops, prepared.thumbnails):
         if images.any():
-            for firsts, seconds in _similar_pairs(*_descriptors(images, distinct), n_jobs):
-                groups = _joined(groups, firsts, seconds)
+            groups = _joined(groups, _similar_pairs(*_descriptors(images, distinct), n_jobs))
     return groups[exact]
 
 
@@ -42,22 +44,51 @@ def _descriptors(images: np.ndarray, indexes: np.ndarray) -> tuple[np.ndarray, n
     return np.ascontiguousarray(vectors[:, ~MIRRORING_NEGATES]), np.ascontiguousarray(vectors[:, MIRRORING_NEGATES])
 
 
-def _similar_pairs(even: np.ndarray, odd: np.ndarray, n_jobs: int | None) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-    """Compare all pairs a block at a time, so that memory stays flat even if every image is like every other."""
+def _similar_pairs(even: np.ndarray, odd: np.ndarray, n_jobs: int | None) -> Iterator[Pairs]:
+    """Every similar pair, a block at a time, so that memory stays flat even if every image is like every other."""
 
-    def compare(block: tuple[slice, slice]) -> tuple[np.ndarray, np.ndarray]:
+    def compare(block: tuple[slice, slice]) -> Pairs:
         rows, columns = block
-        similarity = odd[rows] @ odd[columns].T
+        # The margin is for rounding. Few images have a partner whose bound is that high.
+        bounds, least = sketches[rows] @ sketches[columns].T, _THRESHOLD - 1e-3
+        firsts = np.flatnonzero(bounds.max(axis=1) >= least)
+        seconds = np.flatnonzero((bounds[firsts] >= least).any(axis=0)) + columns.start
+        firsts += rows.start
+        similarity = odd[firsts] @ odd[seconds].T
         np.abs(similarity, out=similarity)
-        similarity += even[rows] @ even[columns].T
-        firsts, seconds = np.divmod(np.flatnonzero(similarity >= _THRESHOLD), similarity.shape[1])
-        return firsts + rows.start, seconds + columns.start
+        similarity += even[firsts] @ even[seconds].T
+        down, across = np.divmod(np.flatnonzero(similarity >= _THRESHOLD), len(seconds))
+        return firsts[down], seconds[across]
 
     blocks = list(combinations_with_replacement(slices(len(even), _BLOCK), 2))
     with single_threaded_blas:
+        sketches = _sketches(even, odd)
         yield from track(thread_map(compare, blocks, n_jobs), "Finding duplicates", len(blocks))
 
 
-def _joined(groups: np.ndarray, firsts: np.ndarray, seconds: np.ndarray) -> np.ndarray:
-    links = coo_array((np.ones(len(firsts), bool), (groups[firsts], groups[seconds])), shape=(len(groups),) * 2)
-    return connected_components(links, directed=False)[1][groups]
+def _sketches(even: np.ndarray, odd: np.ndarray) -> np.ndarray:
+    """Short vectors whose product is never below their images' similarity.
+
+    They hold the leading principal components of the even part, then the length of all the rest. By the
+    Cauchy-Schwarz inequality, the rest adds at most the product of those lengths.
+    """
+    rotated = even @ np.linalg.eigh(even.T @ even).eigenvectors
+    rest, leading = np.hsplit(rotated, [-_COMPONENTS])
+    return np.column_stack([leading, np.sqrt(np.vecdot(rest, rest) + np.vecdot(odd, odd))])
+
+
+def _joined(groups: np.ndarray, blocks: Iterable[Pairs]) -> np.ndarray:
+    """Merging takes a pass over all the images, so links wait until there are as many of them."""
+    waiting, count = [], 0
+    for firsts, seconds in blocks:
+        links = np.stack([groups[firsts], groups[seconds]])
+        waiting.append(links[:, links[0] != links[1]])
+        count += waiting[-1].shape[1]
+        if count >= len(groups):
+            groups, waiting, count = _merged(groups, np.hstack(waiting)), [], 0
+    return _merged(groups, np.hstack(waiting)) if count else groups
+
+
+def _merged(groups: np.ndarray, links: np.ndarray) -> np.ndarray:
+    graph = coo_array((np.ones(links.shape[1], bool), tuple(links)), shape=(len(groups),) * 2)
+    return connected_components(graph, directed=False)[1][groups]

@@ -1,10 +1,12 @@
 import numpy as np
 import pytest
+from scipy.optimize import minimize
 from sklearn.datasets import make_classification
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
+from facegrove.deep.linear import logistic
 from facegrove.deep.linear.logistic import LogisticLearner
 
 
@@ -36,3 +38,23 @@ def test_it_does_not_matter_where_the_votes_lie(n_features):
         np.all(last._predictor.coefficients[-6:] * (1 - np.tile(np.eye(3), (2, 1))) == 0)
         and last._predictor.coefficients[-6:].min() >= 0
     )
+
+
+@pytest.mark.parametrize("n_features", [5, 200, 600])
+def test_a_light_penalty_reaches_the_optimum_on_correlated_columns_in_few_steps(n_features, monkeypatch):
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(500, n_features)).cumsum(axis=1)
+    X += 0.2 * n_features**0.5 * rng.normal(size=X.shape)
+    y = np.digitize(X[:, 0] + X[:, -1] / n_features**0.5 + rng.normal(size=500), [-1, 1])
+    results = []
+    monkeypatch.setattr(logistic, "minimize", lambda *a, **k: results.append(minimize(*a, **k)) or results[-1])
+    ours = LogisticLearner(8000).fit(X[:400], y[:400])
+    peer = make_pipeline(StandardScaler(), LogisticRegression(C=8000 / n_features, tol=1e-8, max_iter=10_000))
+    assert np.abs(ours.predict_proba(X) - peer.fit(X[:400], y[:400]).predict_proba(X)).mean() < 0.005
+    assert results[0].nfev < 50
+
+
+def test_a_light_penalty_copes_with_constant_columns_and_with_votes_alone():
+    y = np.arange(200) % 2
+    assert LogisticLearner(1e6).fit(np.ones((200, 3)), y).predict_proba([[1, 1, 1]])[0] == pytest.approx(0.5)
+    assert LogisticLearner(1e6).fit(np.eye(2)[y], y, votes_for=[0, 1]).score(np.eye(2)[y], y) == 1

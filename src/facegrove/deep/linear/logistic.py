@@ -1,10 +1,12 @@
 """Logistic regression that needs no preparation of its input, and is quick on wide tables."""
 
+from collections.abc import Callable
 from typing import Any, Self
 
 import numpy as np
 from scipy.linalg import cholesky, solve_triangular
 from scipy.optimize import Bounds, minimize
+from sklearn.utils.extmath import randomized_svd
 from sklearn.utils.validation import validate_data
 
 from facegrove._base.estimator import Classifier, saved_as
@@ -13,6 +15,9 @@ from facegrove._base.validation import FEATURE_CHECKS, encode_targets, finite_ro
 from facegrove.deep.linear.centring import centred, column_spread
 from facegrove.deep.linear.log_loss import log_loss
 from facegrove.deep.linear.predictor import LogisticPredictor
+
+_STEP = 8.0  # It puts coefficients on the intercept's scale.
+_LIGHT_PENALTY, _DIRECTIONS, _LEAST_VARIANCE = 5e-7, 128, 1e-4
 
 
 @saved_as("LogisticLearner")
@@ -71,22 +76,55 @@ class LogisticLearner(Classifier):
 def _minimise_log_loss(
     rows: np.ndarray, votes: np.ndarray, targets: Targets, C: float
 ) -> tuple[np.ndarray, np.ndarray]:
-    """scikit-learn's solver finds the same optimum, but at this size its overhead outweighs a layer's forests."""
-    truth, weights = np.eye(targets.n_classes)[:, targets.labels], targets.weights / targets.weights.sum()
-    penalty, step = 1 / (C * targets.weights.sum()), 8.0  # The step puts coefficients on the intercept's scale.
+    """scikit-learn's solver finds the same optimum, but at this size its overhead outweighs a layer's forests.
 
-    lowest, last = np.full((targets.n_classes, rows.shape[1] + 1), -np.inf), slice(rows.shape[1] - len(votes), -1)
-    (table, gradient), is_free = np.zeros((2, *lowest.shape)), np.ones(lowest.shape, bool)
-    lowest[:, last], is_free[:, last] = 0, votes.T
+    The last columns are votes, and `votes` marks each one's class.
+    """
+    truth, weights = np.eye(targets.n_classes)[:, targets.labels], targets.weights / targets.weights.sum()
+    penalty, n_plain = 1 / (C * targets.weights.sum()), rows.shape[1] - len(votes)
+    plain, (voters, voted) = rows[:, :n_plain], np.nonzero(votes)
+    # Each class's votes are a table of their own, which spares multiplying them by the other classes' zeros.
+    places = votes.cumsum(axis=0)[voters, voted] - 1
+    by_class = np.zeros((targets.n_classes, places.max(initial=-1) + 1, len(rows)), np.float32)
+    by_class[voted, places] = rows.T[n_plain + voters]
+    stretch, vote_step = _preconditioner(plain, penalty)
+    first_vote, strengths = targets.n_classes * n_plain, np.zeros(by_class.shape[:2], np.float32)
+
+    def unpacked(parameters: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        coefficients = stretch(parameters[:first_vote].reshape(targets.n_classes, n_plain))
+        return coefficients, vote_step * parameters[first_vote : -targets.n_classes], parameters[-targets.n_classes :]
 
     def loss(parameters: np.ndarray) -> tuple[float, np.ndarray]:
-        table[is_free] = parameters
-        coefficients, intercept = step * table[:, :-1], table[:, -1:]
-        misfit, errors = log_loss(coefficients.astype(np.float32) @ rows.T + intercept, truth, weights)
-        gradient[:, :-1] = step * (errors.astype(np.float32) @ rows + penalty * coefficients)
-        gradient[:, -1] = errors.sum(axis=1)
-        return misfit + penalty * np.vdot(coefficients, coefficients) / 2, gradient[is_free]
+        coefficients, of_votes, intercept = unpacked(parameters)
+        strengths[voted, places] = of_votes
+        scores = coefficients.astype(np.float32) @ plain.T + (strengths[:, None] @ by_class)[:, 0]
+        misfit, errors = log_loss(scores + intercept[:, None], truth, weights)
+        rounded = errors.astype(np.float32)
+        gradients = (
+            stretch(rounded @ plain + penalty * coefficients).ravel(),
+            vote_step * ((by_class @ rounded[..., None])[voted, places, 0] + penalty * of_votes),
+            errors.sum(axis=1),
+        )
+        return misfit + penalty * (np.vdot(coefficients, coefficients) + of_votes @ of_votes) / 2, np.hstack(gradients)
 
-    bounds, options = Bounds(lowest[is_free], np.inf) if len(votes) else None, {"ftol": 1e-5, "maxiter": 500}
-    table[is_free] = minimize(loss, table[is_free], jac=True, method="L-BFGS-B", bounds=bounds, options=options).x
-    return (step * table[:, :-1].T).astype(np.float32), table[:, -1].copy()
+    lowest = np.repeat([-np.inf, 0, -np.inf], [first_vote, len(voters), targets.n_classes])
+    bounds, options = Bounds(lowest, np.inf) if len(voters) else None, {"ftol": 1e-5, "maxiter": 500}
+    best = minimize(loss, np.zeros(len(lowest)), jac=True, method="L-BFGS-B", bounds=bounds, options=options).x
+    table = np.zeros((rows.shape[1], targets.n_classes), np.float32)
+    table.T[:, :n_plain], table[n_plain + voters, voted], intercept = unpacked(best)
+    return table, intercept.copy()
+
+
+def _preconditioner(plain: np.ndarray, penalty: float) -> tuple[Callable[[np.ndarray], np.ndarray], float]:
+    """A symmetric map from the solver's parameters to coefficients, and the same for votes as one factor.
+
+    Under a light penalty the loss is far steeper along the rows' leading directions than along the rest, and the
+    solver's steps grow in number with the rows. Evening that out leaves the optimum where it is.
+    """
+    if penalty > _LIGHT_PENALTY or not plain.size:
+        return lambda parameters: _STEP * parameters, _STEP
+    _, lengths, directions = randomized_svd(plain, min(_DIRECTIONS, *plain.shape), n_iter=1, random_state=0)
+    variances = lengths.astype(float) ** 2 / len(plain)
+    floor = max(variances[-1], _LEAST_VARIANCE)
+    step, shrinkage, directions = floor**-0.5, 1 - np.sqrt(floor / (variances + floor)), directions.astype(float)
+    return lambda parameters: step * (parameters - (parameters @ directions.T * shrinkage) @ directions), 0.4 * step

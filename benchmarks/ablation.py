@@ -1,13 +1,10 @@
 """What each part of the default recipe adds: accuracy with that one part taken away.
 
-uv run benchmarks/ablation.py CKPLUS FER2013
+uv run benchmarks/ablation.py CKPLUS [FER2013]
 
 CK+ is scored in 10 subject folds under 3 seeds. FER2013 is scored on its validation set, after training on
 5 random samples of 300 of its training images, 3 of 1,000 and one of 10,000.
 """
-
-from dataclasses import replace
-from functools import partial
 
 import numpy as np
 from common import THREADS, ckplus_faces, parser_for
@@ -19,10 +16,12 @@ from facegrove.datasets.prepared import prepare_dataset
 from facegrove.datasets.splits import within_splits
 from facegrove.evaluation.baselines import BASELINES, hog_features
 from facegrove.evaluation.plan import make_plan
-from facegrove.features.orientations import Orientations
+from facegrove.features.orientations import Asymmetry, Orientations
+from facegrove.features.reading import read_features, take
 from facegrove.recipes import DEFAULT
 
 LEARNERS = DEFAULT.model.cascade.learners
+EDGES = Orientations(lines=False)
 VARIANTS = {
     "The default recipe": DEFAULT,
     "One layer only": DEFAULT.with_settings(cascade__max_layers=1),
@@ -34,15 +33,22 @@ VARIANTS = {
     "No logistic regression": DEFAULT.with_settings(cascade__learners=LEARNERS[:2]),
     "No principal components": DEFAULT.with_settings(scanner__max_components=0, scanner__local_scores_until=None),
     "Only the whole-face window": DEFAULT.with_settings(scanner__window_sizes=(27,)),
-    "No line channels": replace(DEFAULT, channels=Orientations(lines=False)),
-    "No mirroring": replace(DEFAULT, channels=Orientations(folded=False)),
+    "No line channels": DEFAULT.with_settings(sources=(EDGES, Asymmetry(EDGES))),
+    "No mirroring": DEFAULT.with_settings(sources=(Orientations(folded=False),)),
 }
+
+
+def orientation_table(faces):
+    [images] = read_features([Orientations()], faces.crops, faces.landmarks, THREADS).values()
+    return images.reshape(len(images), -1)
 
 
 def trials(ckplus, fer2013):
     """For each column: the faces, their groups, and pairs of training and test rows."""
     plan = make_plan(ckplus_faces(ckplus), protocol="subject", folds=10, repeats=3, seed=0, crops=None, n_jobs=THREADS)
     columns = {"CK+": (plan.faces, plan.groups, [(fold.train, fold.test) for fold in plan.folds])}
+    if fer2013 is None:
+        return columns
     faces = prepare_dataset(within_splits(load_dataset(fer2013), "train,validation"), n_jobs=THREADS)
     is_train = np.array([sample.split == "train" for sample in faces.dataset.samples])
     train, validation, groups = np.flatnonzero(is_train), np.flatnonzero(~is_train), duplicate_groups(faces, THREADS)
@@ -53,34 +59,42 @@ def trials(ckplus, fer2013):
     return columns
 
 
-def print_row(title, columns, read, fit):
+def print_row(title, columns, read, fit_and_predict):
     features = {faces: read(faces) for faces in {faces for faces, _, _ in columns.values()}}
     accuracies = []
     for faces, groups, splits in columns.values():
-        X, y = features[faces], faces.labels
-        hits = [fit(X[a], y[a], groups[a], seed).predict(X[b]) == y[b] for seed, (a, b) in enumerate(splits)]
+        hits = [
+            fit_and_predict(features[faces], faces, groups, train, test, seed) == faces.labels[test]
+            for seed, (train, test) in enumerate(splits)
+        ]
         accuracies.append(f"{100 * np.concatenate(hits).mean():.1f}")
     print("|", " | ".join([title, *accuracies]), "|", flush=True)
 
 
-def channels_of(recipe):
-    return lambda faces: recipe.features(faces.crops, faces.landmarks, THREADS)
+def print_recipe(title, columns, recipe):
+    def fit_and_predict(features, faces, groups, train, test, seed):
+        labels = faces.labels[train]
+        model = recipe.train(take(features, train), labels, faces.dataset.classes, groups[train], seed, THREADS)
+        *_, probabilities = model.staged_predict_proba(take(features, test), THREADS)
+        return np.unique(labels)[probabilities.argmax(axis=1)]
+
+    print_row(title, columns, lambda faces: recipe.features(faces.crops, faces.landmarks, THREADS), fit_and_predict)
 
 
-def baseline_fitter(name):
-    return lambda X, y, groups, seed: BASELINES[name].build(len(y), seed, THREADS).fit(X, y)
+def print_baseline(name, columns, read):
+    def fit_and_predict(X, faces, groups, train, test, seed):
+        return BASELINES[name].build(len(train), seed, THREADS).fit(X[train], faces.labels[train]).predict(X[test])
+
+    print_row(BASELINES[name].title, columns, read, fit_and_predict)
 
 
 if __name__ == "__main__":
-    options = parser_for(__doc__, "ckplus", "fer2013").parse_args()
+    parser = parser_for(__doc__, "ckplus")
+    parser.add_argument("fer2013", nargs="?", help="the folder of fer2013, which makes the run much longer")
+    options = parser.parse_args()
     columns = trials(options.ckplus, options.fer2013)
     print("| |", " | ".join(columns), "|")
     for title, recipe in VARIANTS.items():
-        print_row(title, columns, channels_of(recipe), partial(recipe.train, n_jobs=THREADS))
-    print_row(
-        "Logistic regression on the channels",
-        columns,
-        lambda faces: channels_of(DEFAULT)(faces).reshape(len(faces.labels), -1),
-        baseline_fitter("logistic"),
-    )
-    print_row("HOG with a linear SVM", columns, lambda faces: hog_features(faces.crops), baseline_fitter("hog_svm"))
+        print_recipe(title, columns, recipe)
+    print_baseline("logistic", columns, orientation_table)
+    print_baseline("hog_svm", columns, lambda faces: hog_features(faces.crops))

@@ -7,6 +7,7 @@ bundled model's training images. On the London set the bundled model chooses amo
 """
 
 from collections import Counter
+from dataclasses import replace
 
 import numpy as np
 from common import THREADS, ckplus_faces, parser_for
@@ -16,7 +17,9 @@ from facegrove import Recognizer, evaluate, load_dataset
 from facegrove.datasets.prepared import prepare_dataset
 from facegrove.deep.linear.logistic import LogisticLearner
 from facegrove.evaluation.metrics import calibration
-from facegrove.recipes import DEFAULT
+from facegrove.features.orientations import Orientations
+from facegrove.features.reading import read_features
+from facegrove.model import FaceModel
 
 
 def report(title: str, probabilities: np.ndarray, labels: np.ndarray) -> None:
@@ -25,27 +28,27 @@ def report(title: str, probabilities: np.ndarray, labels: np.ndarray) -> None:
     print(f"{title}: accuracy {correct.mean():.2%}, log loss {loss:.3f}, expected error {error:.3f}")
 
 
+def orientation_table(faces) -> np.ndarray:
+    [images] = read_features([Orientations()], faces.crops, faces.landmarks, THREADS).values()
+    return images.reshape(len(images), -1)
+
+
 def on_ckplus(folder) -> None:
     faces = ckplus_faces(folder)
     result = evaluate(faces, repeats=3, n_jobs=THREADS)
-    X, y = DEFAULT.features(faces.crops, faces.landmarks).reshape(len(faces.labels), -1), faces.labels
+    X, y = orientation_table(faces), faces.labels
     folds = result.plan.folds
     logistic = [LogisticLearner().fit(X[fold.train], y[fold.train]).predict_proba(X[fold.test]) for fold in folds]
     report("CK+, default recipe", result.probabilities, y[result.images])
     report("CK+, logistic regression", np.vstack(logistic), np.concatenate([y[fold.test] for fold in folds]))
 
 
-def on_fer2013(folder, bundled: Recognizer) -> None:
+def on_fer2013(folder, bundled: FaceModel) -> None:
     faces = prepare_dataset(load_dataset(folder), n_jobs=THREADS)
-    features, y = bundled.recipe.features(faces.crops, faces.landmarks), faces.labels
-    X, test = (
-        features.reshape(len(features), -1),
-        np.array([sample.split == "test" for sample in faces.dataset.samples]),
-    )
-    probabilities = bundled.model_.predict_proba(features[test])
-    report("FER2013, bundled model", probabilities, y[test])
-    unbalanced = probabilities * bundled.model_.cascade_.class_shares_**bundled.model_.cascade_.balance
-    report("FER2013, bundled model at balance 0", unbalanced / unbalanced.sum(axis=1, keepdims=True), y[test])
+    X, y = orientation_table(faces), faces.labels
+    test = np.array([sample.split == "test" for sample in faces.dataset.samples])
+    for title, model in ("bundled model", bundled), ("bundled model at balance 0", replace(bundled, balance=0)):
+        report(f"FER2013, {title}", model.predict_proba(faces.crops[test], faces.landmarks[test], THREADS), y[test])
     report("FER2013, logistic regression", LogisticLearner().fit(X[~test], y[~test]).predict_proba(X[test]), y[test])
 
 
@@ -60,4 +63,4 @@ if __name__ == "__main__":
     options = parser_for(__doc__, "ckplus", "fer2013", "london").parse_args()
     on_ckplus(options.ckplus)
     on_london(options.london, Recognizer.load())
-    on_fer2013(options.fer2013, Recognizer.load())
+    on_fer2013(options.fer2013, FaceModel.load())

@@ -39,7 +39,7 @@ def main() -> None:
     def fit(seed: int) -> float:
         def work() -> None:
             features = recipe.features(faces.crops, faces.landmarks, jobs)
-            recipe.train(features, faces.labels, faces.subjects, seed, jobs)
+            recipe.train(features, faces.labels, faces.dataset.classes, faces.subjects, seed, jobs)
 
         return timed(work)[0]
 

@@ -15,8 +15,9 @@ from sklearn.base import clone
 from sklearn.ensemble import ExtraTreesClassifier, RandomForestClassifier
 from sklearn.model_selection import train_test_split
 
-from facegrove.deep.cascade.layer import joined
 from facegrove.deep.scanning.windows import pooled
+from facegrove.deep.shares import with_shares
+from facegrove.features.reading import take
 from facegrove.recipes import get_recipe
 
 
@@ -51,24 +52,26 @@ def main() -> None:
 
     def whole_recipe():
         features = recipe.features(faces.crops, faces.landmarks, THREADS)
-        model = recipe.train(features[train], y, groups, 0, THREADS)
-        model.predict(features[test])
-        return model, features[train], features[test]
+        model = recipe.train(take(features, train), y, faces.dataset.classes, groups, 0, THREADS)
+        list(model.staged_predict_proba(take(features, test), THREADS))
+        [pixels] = features.values()
+        return model, pixels[train], pixels[test]
 
     whole, (model, images, test_images) = timed(whole_recipe, 5)
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
-    n_layers, n_trees = len(model.layer_scores_), model.cascade_.n_estimators
+    n_layers, n_trees = len(model.layer_scores), recipe.model.cascade.n_estimators
 
     def forest_stages(scan, learners, seconds):
         scanning, (scanned, test_scanned) = timed(scan, seconds)
-        cascade = clone(model.cascade_).set_params(learners=learners, max_layers=n_layers, patience=n_layers)
-        X, X_test = joined(images, scanned), joined(test_images, test_scanned)
+        cascade = clone(recipe.model.cascade).set_params(learners=learners, max_layers=n_layers, patience=n_layers)
+        cascade.set_params(n_jobs=THREADS, random_state=0)
+        X, X_test = with_shares(images, scanned), with_shares(test_images, test_scanned)
         growing, predicted = timed(lambda: cascade.fit(X, y, groups=groups).predict(X_test), seconds)
         accuracy = np.mean(predicted == faces.labels[test])
         print(f"scanning {scanning:.2f} s, cascade {growing:.2f} s, accuracy {accuracy:.1%}")
         return scanning + growing
 
-    scanner = clone(model.scanner_)
+    scanner = clone(recipe.model.scanner).set_params(validation_fraction=None, n_jobs=THREADS, random_state=0)
     print(f"Forest stages, {n_layers} layers\n  facegrove:    ", end="")
     ours = forest_stages(
         lambda: (scanner.fit_transform(images, y, groups=groups), scanner.transform(test_images)),

@@ -7,6 +7,7 @@ import numpy as np
 from common import THREADS, ckplus_faces, parser_for
 from sklearn.model_selection import train_test_split
 
+from facegrove.features.reading import take
 from facegrove.recipes import RECIPES
 
 if __name__ == "__main__":
@@ -17,8 +18,11 @@ if __name__ == "__main__":
         for seed in range(10):
             y = np.random.default_rng(seed).permutation(faces.labels)
             train, test = train_test_split(np.arange(len(y)), test_size=0.2, stratify=y, random_state=seed)
-            model = recipe.train(features[train], y[train], faces.subjects[train], seed, THREADS)
-            scores.append((model.score(features[test], y[test]), model.layer_scores_[0], model.layer_scores_.max()))
+            classes, groups = faces.dataset.classes, faces.subjects[train]
+            model = recipe.train(take(features, train), y[train], classes, groups, seed, THREADS)
+            *_, probabilities = model.staged_predict_proba(take(features, test), THREADS)
+            accuracy = np.mean(probabilities.argmax(axis=1) == y[test])
+            scores.append((accuracy, model.layer_scores[0], max(model.layer_scores)))
         for title, values in zip(
             ("test accuracy", "first layer's score", "best layer's score"), np.transpose(scores), strict=True
         ):

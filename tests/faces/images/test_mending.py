@@ -78,3 +78,15 @@ def test_a_png_is_read_upright_whatever_else_it_carries(picture, chunk, place):
     content = plain[:place] + chunk + plain[place:]
     np.testing.assert_array_equal(read(content), picture)
     assert longer_side(io.BytesIO(content)) == 48
+
+
+@pytest.mark.parametrize("header", [b"\0\0\0\x06Exif\0\0XXXX", b"\0\0\0\x01Exif\0\0MM\0*"])
+def test_an_avif_with_invalid_exif_is_read_and_turned(picture, header):
+    exif = Image.Exif()
+    exif.update({ExifTags.Base.Make: "a camera", ExifTags.Base.Orientation: 6})
+    sound = encoded(picture, "AVIF", exif=exif)
+    spoilt = sound.replace(b"\0\0\0\x06Exif\0\0MM\0*", header)
+    assert spoilt != sound and read(sound).shape == (48, 32, 3)
+    assert np.array_equal(read(spoilt), read(sound))
+    with pytest.raises(UnreadableImageError, match="damaged or truncated"):
+        read(spoilt[:-20])

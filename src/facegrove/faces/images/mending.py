@@ -14,6 +14,8 @@ _JPEG_SEGMENT = re.compile(rb"\xff([^\x00\x01\xd0-\xd9\xff])(..)", re.DOTALL)
 _START_OF_SCAN = b"\xda"
 _PNG_START, _PNG_END = b"\x89PNG\r\n\x1a\n", b"\0\0\0\0IEND\xaeB`\x82"
 _PNG_NOTES = (b"eXIf", b"iCCP", b"iTXt", b"tEXt", b"zTXt")
+_AVIF_BRANDS = (b"avif", b"avis", b"mif1", b"msf1")
+_EXIF_ITEM = re.compile(rb"(infe(?:\x02.{7}|\x03.{9}))Exif", re.DOTALL)
 
 
 def mended(file: BinaryIO) -> BinaryIO | None:
@@ -24,7 +26,16 @@ def mended(file: BinaryIO) -> BinaryIO | None:
         return _with_end_marker(start + file.read())
     if start == _PNG_START:
         return io.BytesIO(start + b"".join(_sound_chunks(file)) + _PNG_END)
+    if start.endswith(b"ftyp") and file.read(4) in _AVIF_BRANDS:
+        file.seek(0)
+        return _without_exif(file.read())
     return None
+
+
+def _without_exif(content: bytes) -> BinaryIO | None:
+    """AVIF's decoder refuses invalid EXIF, but passes over an item of unknown type. A turn is stated elsewhere."""
+    content, count = _EXIF_ITEM.subn(rb"\1skip", content)
+    return io.BytesIO(content) if count else None
 
 
 def _with_end_marker(content: bytes) -> BinaryIO | None:

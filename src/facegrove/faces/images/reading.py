@@ -18,6 +18,7 @@ from facegrove.faces.images.listing import SUFFIXES_BY_FORMAT
 from facegrove.faces.images.mending import mended
 from facegrove.faces.images.pixels import UnreadableImageError, to_bytes, to_rgb
 from facegrove.faces.images.profiles import in_srgb
+from facegrove.faces.images.unsupported import refuse_unsupported
 
 ImageSource = str | os.PathLike | BinaryIO | Image.Image | np.ndarray
 Result = TypeVar("Result")
@@ -41,7 +42,8 @@ register_heif_opener()
 if Image.MAX_IMAGE_PIXELS is not None:
     Image.MAX_IMAGE_PIXELS = max(Image.MAX_IMAGE_PIXELS, 2 * MAX_PIXELS)
 warnings.filterwarnings("ignore", category=Image.DecompressionBombWarning)
-warnings.filterwarnings("ignore", "Corrupt EXIF data|Truncated File Read", module="PIL")  # They name no file.
+# These name no file.
+warnings.filterwarnings("ignore", "Corrupt EXIF data|Truncated File Read|Tag data larger than file", module="PIL")
 
 
 def path_of(picture: ImageSource) -> str | None:
@@ -108,10 +110,17 @@ def _uprighting(image: Image.Image) -> Image.Transpose | None:
 
 def _pixels(image: Image.Image) -> np.ndarray:
     """In strips that stay in the cache: converted whole, a photo is copied three times, which outlasts decoding it."""
-    first_row = np.asarray(image.crop((0, 0, image.width, 1)))
-    pixels = np.empty((image.height, *first_row.shape[1:]), first_row.dtype)
+    import cv2
+
+    first = np.asarray(image.crop((0, 0, 1, 1)))
+    pixels = np.empty((image.height, image.width, *first.shape[2:]), first.dtype)
     for rows in slices(image.height, max(1, _STRIP_PIXELS // max(1, image.width))):
-        pixels[rows] = image.crop((0, rows.start, image.width, rows.stop))
+        strip = image.crop((0, rows.start, image.width, rows.stop))
+        if image.mode == "RGB" and pixels.size:  # Pillow pads these to four bytes, and is slow to drop the fourth.
+            padded = np.frombuffer(strip.tobytes("raw", "RGBX"), np.uint8).reshape(strip.height, -1, 4)
+            cv2.cvtColor(padded, cv2.COLOR_RGBA2RGB, dst=pixels[rows])
+        else:
+            pixels[rows] = strip
     return pixels
 
 
@@ -128,7 +137,9 @@ def _read(
         with _from_the_start(source) as file:
             try:
                 return _open(file, use)
-            except (OSError, SyntaxError, ValueError):
+            except (OSError, RuntimeError, SyntaxError, ValueError) as error:
+                if isinstance(error, UnidentifiedImageError):
+                    refuse_unsupported(file, path_of(source))
                 if (copy := mended(file)) is None:
                     raise
             return _open(copy, use)

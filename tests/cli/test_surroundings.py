@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 import pytest
 from evaluation.made_up import run_command
-from scenes import write_picture
+from scenes import scene, write_picture, write_video
 
 from facegrove import Recognizer
 
@@ -34,3 +34,15 @@ def test_a_lack_of_memory_is_said_plainly(tmp_path, monkeypatch, capsys, exhaust
     monkeypatch.setattr(Recognizer, "load", lambda *_, **__: exhaust())
     status, _, err = run_command(capsys, "predict", write_picture(tmp_path / "a.png"))
     assert status == 2 and err.startswith("Error: out of memory")
+
+
+def test_labelling_imports_only_what_it_needs(tmp_path, model_file):
+    def imported(path):
+        script = "import atexit, sys; atexit.register(lambda: print(*sys.modules)); import facegrove.__main__"
+        command = [sys.executable, "-c", script, "predict", path, "--model", model_file]
+        subprocess.run(command, capture_output=True, check=True)  # Compiling the kernels imports much more.
+        return set(subprocess.run(command, capture_output=True, text=True, check=True).stdout.split())
+
+    heavy = {"av", "rich.console", "scipy.optimize", "scipy.spatial", "sklearn"}
+    assert not imported(write_picture(tmp_path / "a.png")) & heavy
+    assert imported(write_video(tmp_path / "a.mp4", [scene((40, 20))] * 3)) & heavy == {"av"}

@@ -6,6 +6,7 @@ import logging
 import os
 import re
 import sys
+from contextlib import nullcontext
 
 import typer
 
@@ -43,7 +44,7 @@ def main(arguments: list[str] | None = None) -> None:
     logger.setLevel(logging.INFO)
     logger.addHandler(handler)
     try:
-        with showing_progress(err), naming_shell_options():
+        with showing_progress(err.console) if sys.stderr.isatty() else nullcontext(), naming_shell_options():
             app(arguments, prog_name="facegrove")
     except Exception as error:
         if _is_lack_of_memory(error):

@@ -6,16 +6,35 @@ import logging
 import os
 import sys
 from contextlib import suppress
+from functools import cached_property
 from pathlib import Path
-
-from rich.console import Console
+from typing import TYPE_CHECKING, Any
 
 from facegrove._utils.escaping import printable
 from facegrove._utils.streams import fill_closed_streams
 
-# Markup is off because file and class names are users' text.
-out = Console(markup=False, emoji=False, highlight=False)
-err = Console(markup=False, emoji=False, highlight=False, stderr=True, soft_wrap=True)
+if TYPE_CHECKING:
+    from rich.console import Console
+
+
+class _Stream:
+    """Prints through Rich, which a run that only writes rows need not import."""
+
+    def __init__(self, **options: Any) -> None:
+        self._options = options
+
+    @cached_property
+    def console(self) -> "Console":
+        from rich.console import Console
+
+        # Markup is off because file and class names are users' text.
+        return Console(markup=False, emoji=False, highlight=False, **self._options)
+
+    def print(self, *objects: Any, **options: Any) -> None:
+        self.console.print(*objects, **options)
+
+
+out, err = _Stream(), _Stream(stderr=True, soft_wrap=True)
 
 
 def print_line(line: str) -> None:

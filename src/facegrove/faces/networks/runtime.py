@@ -46,14 +46,16 @@ class Network:
             interpreter, input_index, output_indexes = loaded = self._idle.get_nowait()
         except Empty:
             interpreter, input_index, output_indexes = loaded = _load(self._file)
-        scaled = patch[None].astype(np.float32)
-        scaled *= (1 - self._black_level) / 255
-        scaled += self._black_level
-        interpreter.set_tensor(input_index, scaled)
+        self._scale(patch, out=interpreter.tensor(input_index)())
         interpreter.invoke()
         outputs = [interpreter.get_tensor(index)[0] for index in output_indexes]
         self._idle.put(loaded)
         return outputs
+
+    def _scale(self, patch: np.ndarray, out: np.ndarray) -> None:
+        np.multiply(patch, np.float32((1 - self._black_level) / 255), out=out[0])
+        if self._black_level:
+            out += self._black_level
 
 
 def _load(file: NetworkFile) -> tuple[Any, int, list[int]]:

@@ -6,6 +6,8 @@ import subprocess
 import sys
 import tempfile
 from pathlib import Path
+from statistics import median
+from time import perf_counter
 from typing import NamedTuple
 
 import av
@@ -35,6 +37,17 @@ def run(command: Command, first_run: bool = False) -> str:
     if done.returncode:
         sys.exit(done.stderr)
     return done.stdout
+
+
+def timed_in_turns(commands: list[Command], seconds: float) -> list[tuple[float, str]]:
+    """Each command's median time and its output. They take turns, so that a slow spell of the machine slows all."""
+    runs: list[list[tuple[float, str]]] = [[] for _ in commands]
+    end = perf_counter() + seconds
+    while not runs[0] or perf_counter() < end:
+        for command, own in zip(commands, runs, strict=True):
+            start, output = perf_counter(), run(command)
+            own.append((perf_counter() - start, output))
+    return [(median(time for time, _ in own), own[-1][1]) for own in runs]
 
 
 def cost(command: Command, first_run: bool = False) -> Cost:

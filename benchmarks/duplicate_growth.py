@@ -36,7 +36,8 @@ def print_recall(title: str, images: np.ndarray) -> None:
     plain = set()
     for rows in slices(len(images), 1024):
         similarity = even[rows] @ even[: rows.stop].T + np.abs(odd[rows] @ odd[: rows.stop].T)
-        plain |= {(a, b) for b, a in np.argwhere(similarity >= duplicates._THRESHOLD) + (rows.start, 0) if a < b}
+        later, earlier = np.nonzero(similarity >= duplicates._THRESHOLD)
+        plain |= {(a, b) for a, b in zip(earlier, later + rows.start, strict=True) if a < b}
     print(f"{title}: found {len(found & plain):,} of the plain search's {len(plain):,} pairs")
 
 

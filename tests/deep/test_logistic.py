@@ -6,8 +6,16 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
+from facegrove._utils.parallel import single_threaded_blas
 from facegrove.deep.linear import logistic
 from facegrove.deep.linear.logistic import LogisticLearner
+
+
+@pytest.fixture(autouse=True)
+def one_blas_thread():
+    """On a busy machine, BLAS's threads make the peer's many small steps take minutes."""
+    with single_threaded_blas:
+        yield
 
 
 @pytest.mark.parametrize("n_features", [10, 300])
@@ -44,7 +52,6 @@ def test_it_does_not_matter_where_the_votes_lie(n_features):
 def test_a_light_penalty_reaches_the_optimum_on_correlated_columns_in_few_steps(n_features, monkeypatch):
     rng = np.random.default_rng(0)
     X = rng.normal(size=(500, n_features)).cumsum(axis=1)
-    X += 0.2 * n_features**0.5 * rng.normal(size=X.shape)
     y = np.digitize(X[:, 0] + X[:, -1] / n_features**0.5 + rng.normal(size=500), [-1, 1])
     results = []
     monkeypatch.setattr(logistic, "minimize", lambda *a, **k: results.append(minimize(*a, **k)) or results[-1])
@@ -58,3 +65,11 @@ def test_a_light_penalty_copes_with_constant_columns_and_with_votes_alone():
     y = np.arange(200) % 2
     assert LogisticLearner(1e6).fit(np.ones((200, 3)), y).predict_proba([[1, 1, 1]])[0] == pytest.approx(0.5)
     assert LogisticLearner(1e6).fit(np.eye(2)[y], y, votes_for=[0, 1]).score(np.eye(2)[y], y) == 1
+
+
+@pytest.mark.parametrize("rank", [0, 1, 20])
+def test_wide_rows_that_repeat_or_span_little_match_scikit_learn(rank):
+    rng = np.random.default_rng(0)
+    X, y = np.tile(rng.normal(size=(60, rank)) @ rng.normal(size=(rank, 400)), (3, 1)), rng.integers(3, size=180)
+    peer = make_pipeline(StandardScaler(), LogisticRegression(C=8000 / 400, tol=1e-8, max_iter=10_000)).fit(X, y)
+    np.testing.assert_allclose(LogisticLearner(8000).fit(X, y).predict_proba(X), peer.predict_proba(X), atol=0.02)

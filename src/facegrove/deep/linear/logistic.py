@@ -4,7 +4,8 @@ from collections.abc import Callable
 from typing import Any, Self
 
 import numpy as np
-from scipy.linalg import cholesky, solve_triangular
+from scipy.linalg import solve_triangular
+from scipy.linalg.lapack import spstrf
 from scipy.optimize import Bounds, minimize
 from sklearn.utils.extmath import randomized_svd
 from sklearn.utils.validation import validate_data
@@ -50,11 +51,12 @@ class LogisticLearner(Classifier):
         votes = votes_for[order[n_plain:], None] == self.classes_
         if len(rows) < n_plain:
             # The solution lies in the span of the rows, so solve in that smaller space.
-            plain = rows[:, :n_plain]
-            factor = cholesky(plain @ plain.T + 1e-3 * np.eye(len(rows), dtype=np.float32), True, check_finite=False)
+            factor, basis = _row_space(rows[:, :n_plain])
             reduced, intercept = _minimise_log_loss(np.c_[factor, rows[:, n_plain:]], votes, targets, self.C)
-            duals = solve_triangular(factor.T, reduced[: len(rows)], check_finite=False)
-            coefficients = np.r_[plain.T @ duals, reduced[len(rows) :]]
+            duals = np.zeros((len(rows), targets.n_classes), np.float32)
+            if len(basis):
+                duals[basis] = solve_triangular(factor[basis].T, reduced[: len(basis)], check_finite=False)
+            coefficients = np.r_[rows[:, :n_plain].T @ duals, reduced[len(basis) :]]
         else:
             coefficients, intercept = _minimise_log_loss(rows, votes, targets, self.C)
         as_given = np.argsort(order)
@@ -71,6 +73,12 @@ class LogisticLearner(Classifier):
 
     def predict_proba(self, X: Any) -> np.ndarray:
         return self._fitted().predict(finite_rows(self, X))
+
+
+def _row_space(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The rows' coordinates in their own span, and the independent rows, whose coordinates form a lower triangle."""
+    factor, pivots, rank, _ = spstrf((rows @ rows.T).T, lower=True, overwrite_a=True)
+    return np.tril(factor[:, :rank])[np.argsort(pivots)], pivots[:rank] - 1
 
 
 def _minimise_log_loss(

@@ -38,6 +38,7 @@ _SUFFIXES_BY_FORMAT = {
     "h264": (".h264", ".264"),
     "hevc": (".h265", ".265", ".hevc"),
 }
+_SUFFIXES = {suffix for suffixes in _SUFFIXES_BY_FORMAT.values() for suffix in suffixes}
 # FFmpeg goes by content, not name, and would follow a playlist to other files or to the network.
 _ONE_LOCAL_FILE = {"protocol_whitelist": "file", "format_whitelist": ",".join(_SUFFIXES_BY_FORMAT)}
 _PICTURE_CODECS = ("mjpeg", "png", "bmp", "gif", "webp", "tiff")
@@ -63,7 +64,7 @@ class Gap(NamedTuple):
 
 def is_video_file(path: str | os.PathLike) -> bool:
     """Judge by the name alone."""
-    return any(Path(path).suffix.lower() in suffixes for suffixes in _SUFFIXES_BY_FORMAT.values())
+    return Path(path).suffix.lower() in _SUFFIXES
 
 
 def read_frames(path: str | os.PathLike, every: float = 0) -> Generator[Frame | Gap]:

@@ -23,7 +23,10 @@ from facegrove.model import FaceModel
 
 
 def report(title: str, probabilities: np.ndarray, labels: np.ndarray) -> None:
-    correct, loss = probabilities.argmax(axis=1) == labels, log_loss(labels, probabilities)
+    correct, loss = (
+        probabilities.argmax(axis=1) == labels,
+        log_loss(labels, probabilities, labels=range(probabilities.shape[1])),
+    )
     error = calibration(correct, probabilities.max(axis=1)).error
     print(f"{title}: accuracy {correct.mean():.2%}, log loss {loss:.3f}, expected error {error:.3f}")
 

@@ -8,7 +8,7 @@ from os import PathLike
 import numpy as np
 
 from facegrove._utils.parallel import cluster_client, job_map, slices, thread_count
-from facegrove._utils.processes import is_portable, process_map
+from facegrove._utils.processes import is_portable, process_map, start_worker
 from facegrove.datasets.prepared import PreparedDataset, table_of_samples
 from facegrove.datasets.table import Dataset
 from facegrove.errors import FacegroveError
@@ -77,7 +77,7 @@ def evaluate(
         return score_model(table_of_samples(dataset), saved, seed, crops, n_jobs)
     recipe = get_recipe(recipe)
     plan = make_plan(dataset, protocol=protocol, folds=folds, repeats=repeats, seed=seed, crops=crops, n_jobs=n_jobs)
-    return _score_folds(plan, _inputs(plan, recipe, bool(names), n_jobs), [recipe], names, n_jobs)[0]
+    return _score_folds(plan, [recipe], names, n_jobs)[0]
 
 
 def study(
@@ -98,8 +98,7 @@ def study(
     recipe = get_recipe(recipe)
     variants = {count: recipe.with_learners(count) for count in learners}
     plan = make_plan(dataset, protocol=protocol, folds=folds, repeats=repeats, seed=seed, crops=crops, n_jobs=n_jobs)
-    inputs = _inputs(plan, recipe, False, n_jobs)
-    return dict(zip(variants, _score_folds(plan, inputs, list(variants.values()), (), n_jobs), strict=True))
+    return dict(zip(variants, _score_folds(plan, list(variants.values()), (), n_jobs), strict=True))
 
 
 def _inputs(plan: Plan, recipe: Recipe, with_baselines: bool, n_jobs: int) -> Inputs:
@@ -109,12 +108,13 @@ def _inputs(plan: Plan, recipe: Recipe, with_baselines: bool, n_jobs: int) -> In
     return Inputs(features, hog, faces.labels, plan.groups, faces.dataset.classes)
 
 
-def _score_folds(
-    plan: Plan, inputs: Inputs, recipes: Sequence[Recipe], baselines: Sequence[str], n_jobs: int
-) -> list[Evaluation]:
-    """All the recipes' folds are one run of jobs, so that a cluster gets the inputs once."""
+def _score_folds(plan: Plan, recipes: Sequence[Recipe], baselines: Sequence[str], n_jobs: int) -> list[Evaluation]:
+    """The recipes share their sources. All their folds are one run of jobs, so that a worker gets the inputs once."""
     jobs = list(product(range(len(recipes)), plan.folds))
-    processes = _process_count(len(inputs.labels), len(jobs), n_jobs) if is_portable(recipes) else 1
+    processes = _process_count(len(plan.groups), len(jobs), n_jobs) if is_portable(recipes) else 1
+    if processes > 1:
+        start_worker(__name__)  # Reading the inputs leaves a core partly idle.
+    inputs = _inputs(plan, recipes[0], bool(baselines), n_jobs)
     if processes > 1:
         score = partial(_score_job, recipes, baselines, thread_count(n_jobs) // processes, inputs)
         results = process_map(score, jobs, processes)

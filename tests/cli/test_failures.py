@@ -18,6 +18,7 @@ each_stop = pytest.mark.parametrize(("stop", "status"), [(signal.SIGINT, 130), (
 
 def start(*arguments, **options):
     options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True} | options
+    options["env"] = options.get("env", os.environ) | {"PYTHONDONTWRITEBYTECODE": "1"}  # A small disk would cut it.
     return subprocess.Popen([sys.executable, "-m", "facegrove", *map(str, arguments)], **options)
 
 

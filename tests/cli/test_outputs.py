@@ -1,13 +1,17 @@
 """No output replaces an input, or an earlier result before the new one is whole."""
 
 import errno
+import json
 import subprocess
 import sys
 
 import numpy as np
 import pytest
 from evaluation.made_up import SMALL, made_up_set, run_command, write_set
+from scenes import write_picture
 
+from facegrove import FacegroveError, Recognizer
+from facegrove.annotation import annotate
 from facegrove.recipes import RECIPES
 
 QUICK = ("--recipe", "small", "--folds", "2", "--baselines", "none")
@@ -81,3 +85,20 @@ def test_a_second_run_is_refused_the_folder_until_the_first_has_died(data, capsy
 def test_a_run_that_fails_leaves_no_folder(data, tmp_path, capsys):
     assert run_command(capsys, "evaluate", data, "--protocol", "loso", "--out", "new/out")[0] == 2
     assert not (tmp_path / "new").exists()
+
+
+def test_a_report_inside_the_data_does_not_join_it(data, capsys):
+    assert run_command(capsys, "evaluate", data, *QUICK, "--out", data / "report")[0] == 0
+    summary = json.loads(run_command(capsys, "inspect", data, "--json")[1])
+    assert (summary["listed"], summary["classes"]) == (18, ["anger", "happy", "sad"])
+
+
+def test_a_copy_that_another_run_wrote_meanwhile_is_kept(tmp_path, model_file, monkeypatch):
+    model, copy = Recognizer.load(model_file), tmp_path / "a.facegrove.png"
+    predict = model.predict
+    monkeypatch.setattr(
+        model, "predict", lambda *given, **named: copy.write_text("theirs") and predict(*given, **named)
+    )
+    with pytest.raises(FacegroveError, match="exists already"):
+        annotate(model, write_picture(tmp_path / "a.png"), tmp_path)
+    assert copy.read_text() == "theirs"

@@ -212,3 +212,16 @@ def test_a_video_s_gaps_are_not_counted_as_frames(predict, monkeypatch):
     monkeypatch.setattr(Recognizer, "predict_files", lambda *_, **__: (video for video in [(rows for rows in frames)]))
     status, _, err = predict("a.mp4")
     assert status == 1 and "Of 3 pictures and frames: 0 unreadable, 3 with no face" in err and "in part: 1." in err
+
+
+def test_each_picture_is_judged_a_crop_or_a_photo_unless_told(tmp_path, model_file, capsys):
+    write_picture(tmp_path / "crop.png", made_up_set().samples[0].source)
+    write_picture(tmp_path / "photo.png")
+    write_picture(tmp_path / "wall.png", scene())
+
+    def statuses(*options):
+        out = run_command(capsys, "predict", tmp_path, "--model", model_file, "--format", "jsonl", *options)[1]
+        return [json.loads(line)["status"] for line in out.splitlines()]
+
+    assert statuses() == ["ok", "ok", "no_face"]
+    assert (statuses("--crops"), statuses("--photos")) == (["ok"] * 3, ["no_face", "ok", "no_face"])

@@ -2,12 +2,14 @@ import multiprocessing
 import subprocess
 import sys
 import threading
+from concurrent.futures import ThreadPoolExecutor
 from contextvars import copy_context
 from itertools import count, islice
 
 import pytest
+from threadpoolctl import threadpool_info
 
-from facegrove._utils.parallel import allow_threads, job_map, thread_count, thread_map
+from facegrove._utils.parallel import allow_threads, job_map, single_threaded_blas, thread_count, thread_map
 from facegrove.errors import FacegroveError
 
 
@@ -149,3 +151,12 @@ with threadpoolctl.threadpool_limits(2), single_threaded_blas:
     print(all(each["num_threads"] == 1 for each in threadpoolctl.threadpool_info() if each["user_api"] == "blas"))
 """
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "True"
+
+
+def test_blas_is_limited_for_whichever_thread_enters_first():
+    def thread_counts():
+        with single_threaded_blas:
+            return {each["num_threads"] for each in threadpool_info() if each["user_api"] == "blas"}
+
+    with ThreadPoolExecutor(1) as other:
+        assert [thread_counts(), other.submit(thread_counts).result(), thread_counts()] == [{1}] * 3

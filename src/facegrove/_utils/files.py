@@ -95,7 +95,7 @@ def replacing(folder: Path, earlier: Iterable[Path]) -> Iterator[Path]:
 
 
 @contextmanager
-def atomic_write(path: Path) -> Iterator[BinaryIO]:
+def atomic_write(path: Path, overwrite: bool = True) -> Iterator[BinaryIO]:
     """Open a file that replaces `path` only once it is whole. Missing folders are made."""
     partial = path.with_name(_partial_name())
     with _writing(path):
@@ -105,6 +105,8 @@ def atomic_write(path: Path) -> Iterator[BinaryIO]:
                 yield file
                 file.flush()
                 os.fsync(file.fileno())
+            if not overwrite:  # Another run may have written it meanwhile.
+                check_new_files([path], overwrite)
             partial.replace(path)
         finally:
             partial.unlink(missing_ok=True)

@@ -142,7 +142,9 @@ class _SingleThreadedBlas(ContextDecorator):
     def __enter__(self) -> None:
         with self._lock:
             if self._inside == 0:
-                self._limit = _blas_libraries("scipy.linalg" in sys.modules).limit(limits=1)
+                self._libraries = _blas_libraries("scipy.linalg" in sys.modules)
+                self._limit = self._libraries.limit(limits=1)
+                self._release()
             self._inside += 1
 
     def __exit__(self, *error: object) -> None:
@@ -150,6 +152,12 @@ class _SingleThreadedBlas(ContextDecorator):
             self._inside -= 1
             if self._inside == 0:
                 self._limit.restore_original_limits()
+                self._release()
+
+    def _release(self) -> None:
+        """threadpoolctl ignores other threads' limits until the one that set the last has left a `with` block."""
+        with self._libraries.limit(limits=None):
+            pass
 
 
 single_threaded_blas = _SingleThreadedBlas()

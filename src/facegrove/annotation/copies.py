@@ -16,21 +16,28 @@ from facegrove.recognition.predictions import Prediction
 
 
 def annotate_pictures(
-    pictures: Iterable[list[Prediction]], targets: Iterable[Path], n_jobs: int | None
+    pictures: Iterable[list[Prediction]], targets: Iterable[Path], n_jobs: int | None, overwrite: bool
 ) -> Generator[list[Prediction]]:
     """Each picture is decoded again, since a batch of them would not fit in memory."""
 
     def write(job: tuple[list[Prediction], Path]) -> list[Prediction]:
         results, target = job
         if results[0].status != "unreadable":
-            save_picture(annotated(read_image(str(results[0].path)), results), target)
+            save_picture(annotated(read_image(str(results[0].path)), results), target, overwrite)
         return results
 
     yield from thread_map(write, zip(pictures, targets, strict=True), n_jobs)
 
 
 def annotate_video(
-    frames: Iterable[list[Prediction]], source: Path, every: float, classes: Sequence[str], movie: Path, plot: Path
+    frames: Iterable[list[Prediction]],
+    source: Path,
+    every: float,
+    classes: Sequence[str],
+    movie: Path,
+    plot: Path,
+    *,
+    overwrite: bool,
 ) -> Generator[list[Prediction]]:
     """Write the frames that were labelled, even if the video then breaks off. With none, write nothing."""
     from facegrove.annotation.movie import writing_video
@@ -43,14 +50,17 @@ def annotate_video(
         for results in frames:
             if results[0].status != "unreadable":
                 _, time, image, _ = next(originals)
-                add_frame, shape = add_frame or stack.enter_context(writing_video(movie)), shape or image.shape
+                add_frame, shape = (
+                    add_frame or stack.enter_context(writing_video(movie, overwrite)),
+                    shape or image.shape,
+                )
                 add_frame(annotated(*_fitted(image, results, shape)), time)
                 timeline.add(results, time)
             elif results[0].time is not None:
                 timeline.add_gap(results[0].time)
             yield results
     if add_frame:
-        timeline.save(plot)
+        timeline.save(plot, overwrite)
 
 
 def _fitted(

@@ -68,8 +68,8 @@ def annotated(image: np.ndarray, results: Sequence[Prediction]) -> Image.Image:
     return picture
 
 
-def save_picture(picture: Image.Image, path: Path) -> None:
-    with atomic_write(path) as file:
+def save_picture(picture: Image.Image, path: Path, overwrite: bool = True) -> None:
+    with atomic_write(path, overwrite) as file:
         picture.save(file, Image.registered_extensions()[path.suffix.lower()], quality=92, compress_level=3)
 
 

@@ -16,7 +16,7 @@ _LONGEST_STEP = 2**30  # In ticks, which is over three hours. MP4 cannot hold tw
 
 
 @contextmanager
-def writing_video(path: Path) -> Iterator[Callable[[Image.Image, float], None]]:
+def writing_video(path: Path, overwrite: bool = True) -> Iterator[Callable[[Image.Image, float], None]]:
     """Give a function that adds a picture at a time in seconds. The file appears only once it is whole."""
     last_tick, shift = -1, 0
 
@@ -33,7 +33,7 @@ def writing_video(path: Path) -> Iterator[Callable[[Image.Image, float], None]]:
 
     try:
         # FFmpeg writes by name: PyAV's callback for a Python file swallows Ctrl-C, and loses the bytes in hand.
-        with atomic_write(path) as file, av.open(f"file:{file.name}", "w", format="mp4") as container:
+        with atomic_write(path, overwrite) as file, av.open(f"file:{file.name}", "w", format="mp4") as container:
             options = {"preset": "veryfast", "crf": "20", "bf": "0", "colorspace": "bt709"}
             stream = container.add_stream("libx264", options=options)
             codec = stream.codec_context

@@ -48,7 +48,8 @@ def annotate(
     targets = plan_places({source: Path(source.name)}, Path(folder), overwrite)[source]
     if not is_video_file(source):
         results = recognizer.predict(source, min_confidence=min_confidence, explain=explain)
-        return list(annotate_pictures([results], targets, n_jobs=1))
+        return list(annotate_pictures([results], targets, 1, overwrite))
     frames = recognizer.predict_video(source, every=every, smooth=smooth, min_confidence=min_confidence)
-    with closing(frames), closing(annotate_video(frames, source, every, recognizer.classes_, *targets)) as written:
+    written = annotate_video(frames, source, every, recognizer.classes_, *targets, overwrite=overwrite)
+    with closing(frames), closing(written):
         return list(track(written, "Labelling frames"))

@@ -65,8 +65,8 @@ class Timeline:
             text.set(text=name, fontproperties=FontProperties(fname=font), parse_math=False)
         return figure
 
-    def save(self, path: Path) -> None:
-        with atomic_write(path) as file:
+    def save(self, path: Path, overwrite: bool = True) -> None:
+        with atomic_write(path, overwrite) as file:
             self.figure().savefig(file, format="png", dpi=130)
 
     def _widen_columns(self) -> None:

@@ -17,15 +17,6 @@ Data = Annotated[
     Path,
     typer.Argument(metavar="DATA", help="A standard set's folder, class folders, or a CSV or Excel manifest."),
 ]
-Crops = Annotated[
-    bool | None,
-    typer.Option(
-        "--crops/--photos",
-        help="The images are ready-made face crops, or photos to search. By default the set's images decide.",
-        show_default=False,
-        rich_help_panel=_PANEL,
-    ),
-]
 
 
 class Selection(NamedTuple):

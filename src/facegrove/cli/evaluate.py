@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from facegrove.cli.console import err, out, print_json
-from facegrove.cli.dataset_options import Crops, Data, Selection, with_selection
+from facegrove.cli.dataset_options import Data, Selection, with_selection
 from facegrove.cli.imports import importing
-from facegrove.cli.options import Jobs, Json, Overwrite, RecipeName, Scheduler, Seed, on_cluster
+from facegrove.cli.options import Crops, Jobs, Json, Overwrite, RecipeName, Scheduler, Seed, on_cluster
 
 if TYPE_CHECKING:
     from facegrove.evaluation import Evaluation
@@ -50,6 +50,11 @@ def evaluate(
     as_json: Json = False,
 ) -> None:
     """Measure accuracy on a labelled set, beside baselines on the same folds."""
+    from facegrove._utils.parallel import thread_count
+    from facegrove._utils.processes import start_worker
+
+    if not (model or scheduler) and thread_count(jobs) > 1:
+        start_worker("facegrove.evaluation")  # It imports while this process does.
     with importing():
         from facegrove import evaluation
         from facegrove.report.folder import check_report_spares, reserved_for_report, write_report

@@ -7,9 +7,9 @@ import typer
 
 from facegrove._utils.files import check_new_files, check_not_inputs
 from facegrove.cli.console import err, print_json
-from facegrove.cli.dataset_options import Crops, Selection, with_selection
+from facegrove.cli.dataset_options import Selection, with_selection
 from facegrove.cli.imports import importing
-from facegrove.cli.options import Jobs, Json, Overwrite, RecipeName
+from facegrove.cli.options import Crops, Jobs, Json, Overwrite, RecipeName
 from facegrove.errors import FacegroveError
 
 
@@ -78,7 +78,7 @@ def inspect(
         exporting.export(faces, features, groups, export, overwrite=overwrite)
         err.print(f"Wrote the crops, landmarks, features, index and contact sheet to {export}.")
     if sheet:
-        write_sheet(faces, sheet)
+        write_sheet(faces, sheet, overwrite)
         err.print(f"Wrote the contact sheet to {sheet}.")
     if summary["unreadable"]:
         raise typer.Exit(1)

@@ -12,6 +12,14 @@ Seed = Annotated[int, typer.Option("--seed", min=0, max=2**31 - 1, help="The sam
 RecipeName = Annotated[str, typer.Option("--recipe", help="default, or paper for the published configuration.")]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object instead of tables.")]
 Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace what an earlier run wrote there.")]
+Crops = Annotated[
+    bool | None,
+    typer.Option(
+        "--crops/--photos",
+        help="Take every picture on trust as a face crop, or search each as a photo. By default each decides.",
+        show_default=False,
+    ),
+]
 Scheduler = Annotated[
     str | None, typer.Option("--scheduler", metavar="ADDRESS", help="Send the work, and its data, to a Dask cluster.")
 ]

@@ -14,7 +14,7 @@ import typer
 
 from facegrove.cli.console import err
 from facegrove.cli.imports import importing
-from facegrove.cli.options import Jobs, Overwrite, Scheduler, on_cluster
+from facegrove.cli.options import Crops, Jobs, Overwrite, Scheduler, on_cluster
 from facegrove.cli.rows import Format, RowPrinter
 from facegrove.errors import FacegroveError
 from facegrove.progress import track
@@ -25,7 +25,7 @@ def predict(
     paths: Annotated[list[Path], typer.Argument(metavar="PATH...", help="Pictures, videos, or folders of them.")],
     model: Annotated[str, typer.Option("--model", help="A model file.")] = "bundled",
     output_format: Annotated[Format, typer.Option("--format", help="csv and jsonl give every column.")] = Format.table,
-    crops: Annotated[bool, typer.Option("--crops", help="Take each picture on trust as a face crop.")] = False,
+    crops: Crops = None,
     min_confidence: Annotated[
         float, typer.Option(metavar="P", help="Label a face 'uncertain' if no class reaches this probability.")
     ] = 0.0,
@@ -71,13 +71,13 @@ def predict(
     def label_pictures(files: list[Path]) -> Generator[list[Prediction]]:
         pictures: Iterable[list[Prediction]] = chain.from_iterable(islice(labelled, len(files)))
         if annotate:
-            pictures = annotate_pictures(pictures, [places[file][0] for file in files], jobs)
+            pictures = annotate_pictures(pictures, [places[file][0] for file in files], jobs, overwrite)
         yield from _with_progress(pictures, "Labelling", len(files))
 
     def label_video(file: Path) -> Generator[list[Prediction]]:
         frames = next(labelled)
         if annotate:
-            frames = annotate_video(frames, file, every, recognizer.classes_, *places[file])
+            frames = annotate_video(frames, file, every, recognizer.classes_, *places[file], overwrite=overwrite)
         with closing(frames):  # So that an interruption leaves no half-written video.
             yield from _with_progress(frames, "Labelling frames")
 

@@ -5,10 +5,10 @@ from typing import Annotated
 import typer
 
 from facegrove.cli.console import out, print_json
-from facegrove.cli.dataset_options import Crops, Data, Selection, with_selection
+from facegrove.cli.dataset_options import Data, Selection, with_selection
 from facegrove.cli.evaluate import PROTOCOL_HELP, Folds, Repeats, exit_if_unreadable
 from facegrove.cli.imports import importing
-from facegrove.cli.options import Jobs, Json, RecipeName, Scheduler, Seed, on_cluster
+from facegrove.cli.options import Crops, Jobs, Json, RecipeName, Scheduler, Seed, on_cluster
 from facegrove.errors import FacegroveError
 
 

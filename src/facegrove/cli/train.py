@@ -8,9 +8,9 @@ import typer
 from facegrove._utils.escaping import printable
 from facegrove._utils.files import check_writable
 from facegrove.cli.console import out
-from facegrove.cli.dataset_options import Crops, Data, Selection, with_selection
+from facegrove.cli.dataset_options import Data, Selection, with_selection
 from facegrove.cli.imports import importing
-from facegrove.cli.options import Jobs, RecipeName, Scheduler, Seed, on_cluster
+from facegrove.cli.options import Crops, Jobs, RecipeName, Scheduler, Seed, on_cluster
 from facegrove.errors import FacegroveError
 
 

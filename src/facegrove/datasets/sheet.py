@@ -27,8 +27,8 @@ def contact_sheet(prepared: PreparedDataset) -> Image.Image:
     return Image.fromarray(np.pad(np.vstack(panels), _MARGIN, constant_values=255))
 
 
-def write_sheet(prepared: PreparedDataset, path: Path) -> None:
-    with atomic_write(path) as file:
+def write_sheet(prepared: PreparedDataset, path: Path, overwrite: bool) -> None:
+    with atomic_write(path, overwrite) as file:
         contact_sheet(prepared).save(file, "PNG")
 
 

@@ -13,13 +13,15 @@ Box = tuple[float, float, float, float]
 
 _MAX_CROP_SIDE = 320  # In larger pictures the detectors find even a face that fills the frame.
 _MAX_CROP_ASPECT = 1.5
-_MIN_CROP_SHARE = 0.7
-_SURE_CROP_SHARE = 0.8  # In a small photo, a fit to the whole head can span nearly this much.
+_MIN_CROP_SHARE = 0.55
+# In a small photo, a weak fit to the whole head can span nearly the first of these, and a strong one the second.
+_SURE_CROP_SHARE, _CLEAR_CROP_SHARE = 0.8, 0.75
 _USUAL_CROP_SHARE = 0.9
 _AVERAGE_FACE_SHARE = 0.8  # Puts the eyes where they lie on average in FER2013.
 _TRUSTED_SIDES = range(16, 65)
 
 _SURE_LOGIT = 7.0  # Crops that lie on their side stay under this.
+_UPRIGHT_LOGIT = 13.0  # So do those that are upside down.
 _LIKELY_LOGIT = 0.0
 _MIN_USABLE_LOGIT = -3.0
 
@@ -71,8 +73,11 @@ def _is_grey_thumbnail(image: np.ndarray) -> bool:
 
 def _is_surely_a_crop(image: np.ndarray, fit: Fit, area: Square) -> bool:
     face = enclosing_square(fit.landmarks)
-    fills_area = face.side >= _SURE_CROP_SHARE * area.side and face.distance_to(area) < area.side / 2
-    return fills_area and fit.logit >= _SURE_LOGIT and is_right_way_up(image, fit)
+    if face.distance_to(area) >= area.side / 2:
+        return False
+    if fit.logit >= _UPRIGHT_LOGIT:
+        return face.side >= _CLEAR_CROP_SHARE * area.side
+    return face.side >= _SURE_CROP_SHARE * area.side and fit.logit >= _SURE_LOGIT and is_right_way_up(image, fit)
 
 
 def _fills_picture(square: Square, image: np.ndarray) -> bool:

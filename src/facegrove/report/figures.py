@@ -3,6 +3,7 @@
 import io
 import warnings
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any, cast
 
 import matplotlib
@@ -71,7 +72,11 @@ def _make_legible(axes: Axes) -> None:
             text.set(text=shown, fontproperties=FontProperties(fname=font, size=text.get_fontsize()))
     for axis in (axes.xaxis, axes.yaxis):
         if isinstance(formatter := axis.get_major_formatter(), FuncFormatter):  # It sets its labels at each drawing.
-            axis.set_major_formatter(lambda place, number, given=formatter: legible(given(place, number))[0])
+            axis.set_major_formatter(partial(_legible_label, formatter))
+
+
+def _legible_label(formatter: FuncFormatter, place: float, number: int | None) -> str:
+    return legible(formatter(place, number))[0]
 
 
 def _axes(x_label: str, y_label: str, left: float = 0.75, bottom: float = 0.55, height: float = HEIGHT) -> Axes:

@@ -24,6 +24,7 @@ SUFFIXES_BY_FORMAT = {
 }
 _SUFFIXES = {suffix for suffixes in SUFFIXES_BY_FORMAT.values() for suffix in suffixes}
 _SYSTEM_LITTER = {"thumbs.db", "ehthumbs.db", "desktop.ini", "icon\r"}
+_REPORT_FILES = {"report.html", "results.json", "predictions.csv", "figures"}
 _MOST_SUFFIXES_NAMED = 10
 
 
@@ -92,4 +93,6 @@ def _walk(root: Path) -> Iterator[Path]:
 def _contents(folder: Path) -> Iterator[os.DirEntry[str]]:
     with os.scandir(folder) as entries:
         shown = [entry for entry in entries if not entry.name.startswith(".") and entry.name != "__MACOSX"]
+    if {entry.name for entry in shown} >= _REPORT_FILES:  # Its figures are no faces, and its table no manifest.
+        shown = [entry for entry in shown if entry.name not in _REPORT_FILES]
     return iter(sorted(shown, key=lambda entry: entry.name))

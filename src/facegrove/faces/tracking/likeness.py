@@ -74,6 +74,9 @@ class Looks:
         """A quick test that most frames pass, which spares them the full comparison."""
         return bool(np.abs(self.thumbnail - other.thumbnail).mean() < _UNCHANGED * self.thumbnail[..., 1].std())
 
+    def turn_from(self, other: "Looks") -> float:
+        return abs(self._measured().turn - other._measured().turn)
+
     def unlikeness(self, other: "Looks") -> float:
         """The log odds that these are two people."""
         found = _differences(self._measured(), other._measured())

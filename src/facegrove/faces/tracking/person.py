@@ -9,6 +9,8 @@ _ALBUM_SIZE, _SECONDS_BETWEEN_KEEPSAKES = 12, 0.5
 _MAX_UNLIKENESS = 0.0
 _MAX_DRIFT = 0.5
 _MAX_ADDED_DOUBT = 2.0
+# No head turns this far from one frame to the next, so it then takes far better evidence.
+_MAX_SUDDEN_TURN, _MAX_UNLIKENESS_AFTER_A_SUDDEN_TURN = 0.4, -3.0
 
 
 class Person:
@@ -18,11 +20,13 @@ class Person:
         self._latest, self._kept_at = looks.kept(), time
         self._album = deque([looks], maxlen=_ALBUM_SIZE)
 
-    def may_have(self, looks: Looks) -> bool:
+    def may_have(self, looks: Looks, is_sudden: bool) -> bool:
         """A cross-fade changes little from frame to frame, so the looks must also suit the older half of the album."""
         if looks.is_unchanged_from(self._latest):
             return True
         album = list(self._album)
+        if is_sudden and looks.turn_from(self._latest) > _MAX_SUDDEN_TURN:
+            return looks.unlikeness(self._latest) <= _MAX_UNLIKENESS_AFTER_A_SUDDEN_TURN
         return any(looks.unlikeness(seen) <= _MAX_UNLIKENESS for seen in (self._latest, *album[::-1])) and any(
             looks.unlikeness(seen) <= _MAX_DRIFT for seen in album[: (len(album) + 1) // 2]
         )

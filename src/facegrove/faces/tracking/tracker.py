@@ -16,6 +16,7 @@ from facegrove.faces.tracking.surroundings import Surroundings
 MEMORY_SECONDS = 2.0
 """How long a face may be out of sight and keep its number."""
 _SECONDS_BETWEEN_SEARCHES, _SECONDS_BETWEEN_SEARCHES_OF_A_CALM_SCENE = 0.5, 1.5
+_SUDDEN_SECONDS = 0.15
 _MOTION_SECONDS = 0.4  # Speed and looks are averaged over this long, which outlasts the start of an occlusion.
 _MAX_SPEED = 3.0  # Face sides a second, beyond one side at once.
 _LOOKS_WEIGHT = 4.0
@@ -58,12 +59,13 @@ class _Track:
         """How unlike this track each face is, in place, size and looks."""
         expected, last = self.expected_square(time), self.face.square
         reach = last.side * (1 + _MAX_SPEED * abs(time - self.last_seen))
+        is_sudden = time - self.last_seen < _SUDDEN_SECONDS
         unlike = _UNLIKE_WHILE_PASSING if self.is_passing else _NO_MATCH
         return [
             math.log1p(face.square.distance_to(expected) / last.side)
             + abs(math.log(face.square.side / last.side))
             + _LOOKS_WEIGHT * np.abs(its_looks.thumbnail - self.thumbnail).mean()
-            + (0 if self.person.may_have(its_looks) else unlike)
+            + (0 if self.person.may_have(its_looks, is_sudden) else unlike)
             if min(face.square.distance_to(expected), face.square.distance_to(last)) < reach
             else _NO_MATCH
             for face, its_looks in zip(faces, looks, strict=True)

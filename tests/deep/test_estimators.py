@@ -51,9 +51,10 @@ def test_scored_by_roc_auc_with_string_labels(model):
 
 @each
 def test_groups_are_routed_as_metadata(model):
-    twins, noise = np.repeat(X, 4, axis=0), np.repeat(np.random.default_rng(1).integers(0, 2, 200), 4)
+    rng = np.random.default_rng(1)
+    twins, noise = np.repeat(rng.normal(size=(600, 4)), 4, axis=0), np.repeat(rng.integers(0, 2, 600), 4)
     with sklearn.config_context(enable_metadata_routing=True):
-        routed, params = clone(model).set_fit_request(groups=True), {"groups": np.arange(800) // 4}
+        routed, params = clone(model).set_fit_request(groups=True), {"groups": np.arange(2400) // 4}
         fitted = cross_validate(routed, twins, noise, cv=GroupKFold(2), params=params, return_estimator=True)
     bar = 0.7 if is_classifier(model) else 0.3
     assert all(copy.layer_scores_[0] < bar for copy in fitted["estimator"])

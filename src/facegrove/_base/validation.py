@@ -32,13 +32,14 @@ def encode_targets(
     check_classification_targets(y)
     classes = np.unique(y)
     labels = np.searchsorted(classes, y)  # Several times quicker than `return_inverse`, which sorts all the rows.
-    return classes, Targets(labels, len(classes), _weights(y, sample_weight, class_weight), _group_ids(y, groups))
+    factors = 1.0 if class_weight is None else compute_sample_weight(class_weight, y)
+    return classes, Targets(labels, len(classes), checked_weights(y, sample_weight, factors), group_ids(y, groups))
 
 
 def encode_values(y: np.ndarray, sample_weight: Any = None, groups: Any = None) -> list[Targets]:
     """As `encode_targets`, for each target of a regression: the labels are the values, and there are no classes."""
     columns = check_array(y, ensure_2d=False, dtype=np.float64, input_name="y").reshape(len(y), -1).T
-    weights, groups = _weights(columns[0], sample_weight, None), _group_ids(y, groups)
+    weights, groups = checked_weights(columns[0], sample_weight), group_ids(y, groups)
     return [Targets(np.ascontiguousarray(values), 0, weights, groups) for values in columns]
 
 
@@ -135,7 +136,8 @@ def check_validation_fraction(fraction: float | None) -> None:
         check_scalar(fraction, "validation_fraction", Real, min_val=0, max_val=1, include_boundaries="neither")
 
 
-def _weights(y: np.ndarray, sample_weight: Any, class_weight: Any) -> np.ndarray:
+def checked_weights(y: np.ndarray, sample_weight: Any, factors: np.ndarray | float = 1.0) -> np.ndarray:
+    """Each row's weight, times the factor that its class gives it."""
     weights = np.ones(len(y))
     if sample_weight is not None:
         weights = check_array(
@@ -143,14 +145,13 @@ def _weights(y: np.ndarray, sample_weight: Any, class_weight: Any) -> np.ndarray
         )
         if weights.shape != y.shape:
             raise ValueError(f"sample_weight must hold one number for each of {len(y)} rows, not {weights.shape}.")
-    if class_weight is not None:
-        weights = weights * compute_sample_weight(class_weight, y)
+    weights = weights * factors
     if not (weights.min() >= 0 and 0 < weights.sum() < np.inf):
         raise ValueError("Every weight must be finite and not negative, and they cannot all be zero.")
     return weights
 
 
-def _group_ids(y: np.ndarray, groups: Any) -> np.ndarray:
+def group_ids(y: np.ndarray, groups: Any) -> np.ndarray:
     check_consistent_length(y, groups)
     return np.arange(len(y)) if groups is None else np.unique(column_or_1d(groups), return_inverse=True)[1]
 

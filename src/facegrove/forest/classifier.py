@@ -4,14 +4,16 @@ from typing import Any, Self
 
 import numpy as np
 
+from facegrove._base.class_shares import encode_shares, read_shares
+from facegrove._base.columns import is_frame
 from facegrove._base.estimator import Classifier, saved_as
-from facegrove._base.validation import encode_targets, rows_to_fit
+from facegrove._base.validation import encode_targets, has_several_columns, rows_to_fit
 from facegrove.forest.base import BaseForest
 
 
 @saved_as("ForestClassifier")
 class ForestClassifier(Classifier, BaseForest):
-    """A forest of decision trees, grown on features binned to bytes.
+    """A forest of decision trees.
 
     Parameters
     ----------
@@ -82,7 +84,9 @@ class ForestClassifier(Classifier, BaseForest):
         ----------
         X : array-like or sparse matrix of shape (n_samples, n_features)
             Numbers, categories, text or dates, any of which may be missing. `uint8` is fastest.
-        y : array-like of shape (n_samples,)
+        y : array-like of shape (n_samples,) or (n_samples, n_classes)
+            Labels, or class shares that sum to 1 in each row, from which each tree draws its labels. `classes_` is then
+            a DataFrame's columns in their order, or else their numbers.
         sample_weight : array-like of shape (n_samples,), optional
         groups : array-like of shape (n_samples,), optional
             Rows with the same value enter or miss each tree's bag together.
@@ -91,8 +95,13 @@ class ForestClassifier(Classifier, BaseForest):
         -------
         self
         """
-        X, y = rows_to_fit(self, X, y)
-        self.classes_, targets = encode_targets(y, sample_weight, groups, self.class_weight)
+        if has_several_columns(y):
+            classes, shares = read_shares(y)
+            X, shares = rows_to_fit(self, X, shares, wide_y=True)
+            self.classes_, targets = classes, encode_shares(classes, shares, sample_weight, groups, self.class_weight)
+        else:
+            X, y = rows_to_fit(self, X, y)
+            self.classes_, targets = encode_targets(y, sample_weight, groups, self.class_weight)
         if (out_of_bag := self._grow(X, [targets])) is not None:
             self.oob_decision_function_ = out_of_bag
             self.oob_score_ = float(np.mean(out_of_bag.argmax(axis=1) == targets.labels))
@@ -111,3 +120,10 @@ class ForestClassifier(Classifier, BaseForest):
         ndarray of shape (n_samples, n_classes)
         """
         return self._predict(X)
+
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        """Give the accuracy. With class shares for `y`, the class with a row's largest share is the right one."""
+        if has_several_columns(y):
+            classes, shares = read_shares(y)
+            y = (classes if is_frame(y) else self.classes_)[shares.argmax(axis=1)]
+        return super().score(X, y, sample_weight)

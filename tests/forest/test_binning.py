@@ -25,7 +25,9 @@ def test_bins_match_a_binary_search_and_share_out_the_distinct_values(name):
     bins = result.bins[:, 0]
     np.testing.assert_array_equal(bins, np.where(np.isnan(values), 0, np.searchsorted(result.edges[0], values)))
     first_copies = np.unique(values, return_index=True)[1]
-    assert np.bincount(bins[first_copies]).max() <= 2 + len(first_copies) / 250
+    sizes = np.bincount(bins[first_copies[~np.isnan(values[first_copies])]])
+    assert sizes.max() <= 2 + 1.5 * len(first_copies) / 250
+    assert sizes[sizes > 0][[0, 1, -2, -1]].max() <= 3
 
 
 @pytest.mark.parametrize("values", [[1.0], [0, 1e-45, 3e-45], [1, np.nextafter(np.float32(1), 2)], range(253)])

@@ -108,7 +108,15 @@ def _copy_between(values: np.ndarray, below: Any, above: Any, best: Any, room: n
 
 @inlined
 def _refine(
-    best: Any, best_gain: Any, limit: Any, slot: np.ndarray, room: np.ndarray, node: Node, params: TreeParameters, criterion: Criterion, tie: int
+    best: Any,
+    best_gain: Any,
+    limit: Any,
+    slot: np.ndarray,
+    room: np.ndarray,
+    node: Node,
+    params: TreeParameters,
+    criterion: Criterion,
+    tie: int,
 ) -> Any:
     """Sweep the values between the tried thresholds nearest the best one, until none there is untried."""
     below, above = -_INFINITY, limit

@@ -54,7 +54,7 @@ def scheduler(page, workspace):
     if SHOWN_ADDRESS not in page.read_text(encoding="utf-8"):
         yield SHOWN_ADDRESS
         return
-    with LocalCluster(n_workers=1, threads_per_worker=1, host="127.0.0.1", dashboard_address=None) as cluster:
+    with LocalCluster(n_workers=1, threads_per_worker=1, host="127.0.0.1", dashboard_address="127.0.0.1:0") as cluster:
         yield cluster.scheduler_address
         assert cluster.scheduler.n_tasks > 0
 

@@ -86,8 +86,8 @@ def alike_rows(kind, n):
 @pytest.mark.parametrize("kind", ["categories", "one column", "one-hot"])
 @pytest.mark.parametrize(("Cascade", "chance"), [(CascadeForestClassifier, 0.58), (CascadeForestRegressor, 0.05)])
 def test_forests_score_at_chance_on_noise_where_rows_are_alike(kind, Cascade, chance):
-    cascade = Cascade(n_estimators=100, max_layers=3, random_state=0).fit(alike_rows(kind, 1000), noise)
-    assert cascade.layer_scores_.max() < chance
+    cascade = Cascade(n_estimators=100, max_layers=3, validation_fraction=0.5, random_state=0)
+    assert cascade.fit(alike_rows(kind, 1000), noise).layer_scores_.max() < chance
 
 
 def test_the_score_of_a_table_of_categories_is_what_new_rows_get():

@@ -93,6 +93,9 @@ class BaseForest(Estimator):
         forest = self._fitted()
         return map_dense_rows(lambda rows, _: forest.predict(rows, self.n_jobs), rows_to_predict(self, X))
 
+    def _draws_bags(self) -> bool:
+        return bool((self.kind == "random" or self.oob_score) if self.bootstrap == "auto" else self.bootstrap)
+
     def _growth_settings(self, n_features: int) -> GrowthSettings:
         """These parameters, checked and worked out for a table of `n_features` columns."""
         check_scalar(self.n_estimators, "n_estimators", Integral, min_val=1)
@@ -102,7 +105,7 @@ class BaseForest(Estimator):
             check_scalar(self.max_depth, "max_depth", Integral, min_val=1)
         check_choice("kind", self.kind, KINDS)
         check_choice("bootstrap", self.bootstrap, ("auto", True, False))
-        bootstrap = (self.kind == "random" or self.oob_score) if self.bootstrap == "auto" else bool(self.bootstrap)
+        bootstrap = self._draws_bags()
         if self.oob_score and not bootstrap:
             raise ValueError("oob_score needs bags: leave bootstrap at 'auto', or set it to True.")
         max_features = _feature_count(self.max_features, n_features)

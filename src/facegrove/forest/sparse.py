@@ -97,5 +97,5 @@ def _bins_of_sorted(columns: np.ndarray, values: np.ndarray) -> np.ndarray:
 def _joined(forests: list[ForestPredictor]) -> ForestPredictor:
     names = "nodes", "node_counts", "leaf_values", "leaf_value_counts"
     arrays: dict[str, Any] = {name: np.concatenate([getattr(forest, name) for forest in forests]) for name in names}
-    shares = sum(len(forest) * forest.feature_importances for forest in forests)
+    shares = np.dot(list(map(len, forests)), [forest.feature_importances for forest in forests])
     return replace(forests[0], **arrays, importances=(shares / (np.max(shares) or 1)).astype(np.float16))

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import chain, cycle, islice, repeat
 from numbers import Integral, Real
-from typing import Any, NamedTuple, Self
+from typing import Any, Self
 
 import numpy as np
 from sklearn.utils import Tags, check_scalar, get_tags
@@ -24,22 +24,10 @@ from facegrove._base.validation import (
 )
 from facegrove._utils.parallel import single_threaded_blas
 from facegrove.deep.cascade.importances import trace_importances
-from facegrove.deep.cascade.layer import LayerData, fit_layer
+from facegrove.deep.cascade.layer import LayerData, fit_layer, without_needless_bags
 from facegrove.deep.cascade.learners import as_layer_member, fit_learner, seeded
 from facegrove.deep.cascade.predictor import CascadePredictor, Layer, Outputs
-
-
-class _Rows(NamedTuple):
-    X: np.ndarray
-    y: np.ndarray
-    weights: np.ndarray | None
-
-
-class _Grown(NamedTuple):
-    layer: Layer
-    outputs: Outputs
-    """On the training rows. They can be large, so they are kept only for a `predictor`."""
-    score: float
+from facegrove.deep.cascade.stopping import GrownLayer, ValidationRows, until_no_gain
 
 
 class BaseCascade(Estimator):
@@ -55,7 +43,7 @@ class BaseCascade(Estimator):
     predictor: Any
     max_layers: int
     validation_fraction: float | None
-    tol: float
+    tol: float | str
     patience: int
     n_jobs: int | None
     random_state: Any
@@ -95,12 +83,14 @@ class BaseCascade(Estimator):
         X, y = rows_to_fit(self, X, y, wide_y=get_tags(self).target_tags.multi_output)
         self._check_parameters()
         columns, rng = y.reshape(len(y), -1).T, generator_from(self.random_state)
-        given: Sequence[_Rows | None] = [None] * len(columns)
+        given: Sequence[ValidationRows | None] = [None] * len(columns)
         if has_validation_set(X_val, y_val):
             X_val, val_columns = finite_rows(self, X_val), np.asarray(y_val).reshape(len(y_val), -1).T
             if len(val_columns) != len(columns):
                 raise ValueError(f"y_val has {len(val_columns)} columns, but y has {len(columns)}.")
-            given = [_Rows(X_val, column, None) for column in val_columns]
+            given = [
+                ValidationRows(X_val, column, np.ones(len(column)), np.arange(len(column))) for column in val_columns
+            ]
         each = zip(self._encode(y, sample_weight, groups), columns, given, strict=True)
         self._predictor = as_one(
             [self._grow(*encoded, X, column, rows, votes_for, rng) for encoded, column, rows in each]
@@ -113,7 +103,7 @@ class BaseCascade(Estimator):
         cascade: CascadePredictor,
         X: Any,
         y: np.ndarray,
-        given: _Rows | None,
+        given: ValidationRows | None,
         votes_for: Any,
         rng: np.random.Generator,
     ) -> CascadePredictor:
@@ -121,15 +111,16 @@ class BaseCascade(Estimator):
         check_leaves_groups_out(targets)
         votes_for = _checked_votes(votes_for, X.shape[1], targets.n_classes)
 
-        def layers(rows: np.ndarray | None, validation: _Rows | None) -> Iterator[_Grown]:
-            data = (X, y, targets) if rows is None else (X[rows], y[rows], targets.take(rows))
-            return self._endless_layers(cascade, *data, votes_for, validation, rng)
+        def layers(rows: np.ndarray | None, validation: ValidationRows | None, depth: int = 0) -> Iterator[GrownLayer]:
+            table, truth, part = (X, y, targets) if rows is None else (X[rows], y[rows], targets.take(rows))
+            return self._endless_layers(cascade, table, truth, part, votes_for, validation, depth, rng)
 
         if given or self.validation_fraction is None:
-            grown, scores = self._until_no_gain(layers(None, given))
+            grown, scores = self._until_no_gain(layers(None, given), given)
         elif (held := validation_rows(targets, self.validation_fraction)).any():
-            grown, scores = self._until_no_gain(layers(~held, _Rows(X[held], y[held], targets.weights[held])))
-            grown = list(islice(layers(None, None), len(grown)))
+            validation = ValidationRows(X[held], y[held], targets.weights[held], targets.groups[held])
+            grown, scores = self._until_no_gain(layers(~held, validation), validation)
+            grown = list(islice(layers(None, None, len(grown)), len(grown)))
         else:  # The groups are too few to hold any out.
             grown = [next(layers(None, None))]
             scores = [grown[0].score]
@@ -164,15 +155,10 @@ class BaseCascade(Estimator):
         tags.input_tags.sparse = True
         return tags
 
-    def _until_no_gain(self, layers: Iterator[_Grown]) -> tuple[list[_Grown], list[float]]:
-        """The layers up to the best, and the scores of all that were tried."""
-        grown: list[_Grown] = []
-        best = 0
-        while len(grown) < min(self.max_layers, best + self.patience + 1):
-            grown.append(next(layers))
-            if grown[-1].score > grown[best].score + self.tol:
-                best = len(grown) - 1
-        return grown[: best + 1], [each.score for each in grown]
+    def _until_no_gain(
+        self, layers: Iterator[GrownLayer], validation: ValidationRows | None
+    ) -> tuple[list[GrownLayer], list[float]]:
+        return until_no_gain(layers, validation, self.max_layers, self.patience, self.tol)
 
     def _endless_layers(
         self,
@@ -181,25 +167,33 @@ class BaseCascade(Estimator):
         y: np.ndarray,
         targets: Targets,
         votes_for: np.ndarray,
-        validation: _Rows | None,
+        validation: ValidationRows | None,
+        depth: int,
         rng: np.random.Generator,
-    ) -> Iterator[_Grown]:
-        """Each is scored on `validation` or, without one, on the training rows' held-out outputs."""
+    ) -> Iterator[GrownLayer]:
+        """Each is scored on `validation` or, without one, on the training rows' held-out outputs.
+
+        `depth` is how many will be kept, or 0 if that is not known yet.
+        """
         learners = [self._learner(learner) for learner in self.learners]
         folds, by_tree = assign_folds(targets, self.cv, rng), self.passes_on == "trees"
         outputs: Outputs = []
         val_outputs: Outputs = []
-        for columns in self._columns_in_turn(X.shape[1]):
+        for number, columns in enumerate(self._columns_in_turn(X.shape[1]), 1):
             inputs = cascade.layer_inputs(X, columns, outputs)
             data = LayerData(inputs, _joined_votes(votes_for, columns, outputs), targets, folds, by_tree)
             copies, outputs = fit_layer(learners, data, self.out_of_bag, rng, self.n_jobs)
             layer = self._calibrated(Layer(copies, targets.n_classes, columns, by_tree), outputs, targets)
+            # Bags pull a regression's extremes inwards. Classifiers stay as they were calibrated.
+            if number == depth and not targets.n_classes and self.predictor is None and self.out_of_bag and not by_tree:
+                layer = replace(layer, learners=without_needless_bags(learners, copies, data, rng, self.n_jobs))
             if validation:
                 val_outputs = layer.outputs(cascade.layer_inputs(validation.X, columns, val_outputs), self.n_jobs)
-                score = self._score(layer.combined(val_outputs), validation.y, validation.weights)
+                scored = layer.combined(val_outputs), validation.y, validation.weights
+                score, row_scores = self._score(*scored), self._row_scores(*scored)
             else:
-                score = self._score(self._held_out(layer, outputs, data), y, targets.weights)
-            yield _Grown(layer, [] if self.predictor is None else outputs, score)
+                score, row_scores = self._score(self._held_out(layer, outputs, data), y, targets.weights), np.empty(0)
+            yield GrownLayer(layer, [] if self.predictor is None else outputs, score, row_scores)
 
     def _final_layer(
         self,
@@ -220,7 +214,8 @@ class BaseCascade(Estimator):
         check_scalar(self.cv, "cv", Integral, min_val=2)
         check_scalar(self.max_layers, "max_layers", Integral, min_val=1)
         check_scalar(self.patience, "patience", Integral, min_val=1)
-        check_scalar(self.tol, "tol", Real, min_val=0)
+        if self.tol != "auto":
+            check_scalar(self.tol, "tol", Real, min_val=0)
         check_validation_fraction(self.validation_fraction)
         check_choice("passes_on", self.passes_on, ("learners", "trees"))
         if not isinstance(self.learners, list | tuple) or not self.learners:
@@ -245,7 +240,7 @@ class BaseCascade(Estimator):
         return order if self.keep_input else chain([next(order)], repeat(np.empty(0, int)))
 
     def _calibrated(self, layer: Layer, outputs: Outputs, targets: Targets) -> Layer:
-        return layer
+        raise NotImplementedError
 
     def _held_out(self, layer: Layer, outputs: Outputs, data: LayerData) -> np.ndarray:
         """The layer's predictions for its training rows."""
@@ -256,6 +251,9 @@ class BaseCascade(Estimator):
 
     def _encode(self, y: np.ndarray, sample_weight: Any, groups: Any) -> Iterator[tuple[Targets, CascadePredictor]]:
         """For each column of `y`, the targets and a cascade that has no layers yet."""
+        raise NotImplementedError
+
+    def _row_scores(self, predictions: np.ndarray, y: np.ndarray, weights: np.ndarray | None) -> np.ndarray:
         raise NotImplementedError
 
     def _score(self, predictions: np.ndarray, y: np.ndarray, weights: np.ndarray | None) -> float:

@@ -1,8 +1,8 @@
-"""Weighting and calibrating a layer's learners, from their held-out class vectors."""
+"""Weighting and calibrating a layer's learners, from their held-out outputs."""
 
 import numpy as np
 from scipy.linalg import block_diag
-from scipy.optimize import minimize
+from scipy.optimize import minimize, nnls
 
 from facegrove._base.targets import Targets
 from facegrove.deep.cascade.predictor import Blend, log_probabilities
@@ -38,3 +38,15 @@ def fit_blend(vectors: np.ndarray, targets: Targets, rows: np.ndarray | slice = 
     bounds = [(0, None)] * n_learners + [(None, None)] * targets.n_classes
     best = minimize(loss, start, jac=True, method="L-BFGS-B", bounds=bounds).x
     return Blend(best[:n_learners], best[n_learners:])
+
+
+def fit_weighted_mean(values: np.ndarray, targets: Targets) -> Blend:
+    """The weights, summing to 1, that give (rows, learners, 1) values the least squared error."""
+    errors = (values[:, :, 0] - targets.labels[:, None]) * np.sqrt(targets.weights)[:, None]
+    errors /= np.abs(errors).max() or 1
+    errors /= np.linalg.norm(errors, axis=0).min() or 1
+    n_rows, n_learners = errors.shape
+    # A row's worth of penalty keeps like learners even. The last equation only sets the weights' scale.
+    system = np.vstack([errors, np.eye(n_learners) / np.sqrt(n_rows), np.ones(n_learners)])
+    weights = nnls(system, np.r_[np.zeros(n_rows + n_learners), 1])[0]
+    return Blend(weights / weights.sum(), np.empty(0))

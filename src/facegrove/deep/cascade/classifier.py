@@ -9,7 +9,7 @@ import numpy as np
 
 from facegrove._base.estimator import StagedClassifier, saved_as
 from facegrove._base.targets import Targets
-from facegrove._base.validation import encode_targets, finite_rows
+from facegrove._base.validation import check_choice, encode_targets, finite_rows
 from facegrove.deep.cascade.base import BaseCascade
 from facegrove.deep.cascade.blend import blend_held_out, fit_blend
 from facegrove.deep.cascade.layer import LayerData
@@ -41,8 +41,10 @@ class CascadeForestClassifier(StagedClassifier, BaseCascade):
         Lists of column numbers that feed the layers in turn, as gcForest's window sizes do.
     predictor : str or classifier, optional
         A learner to fit once, on the input and the best layer's output, that makes the final prediction.
-    calibrated : bool, default=False
+    calibrated : bool or "auto", default="auto"
         Whether to weight the learners and calibrate them from their held-out vectors, in place of taking their mean.
+        "auto" does, unless `validation_fraction` is None, a class has only one group, or a learner has a
+        `class_weight`, which this would undo.
     balance : float, default=0.0
         From 0, which expects the classes in their training shares, to 1, which expects them equally often.
     max_layers : int, default=20
@@ -50,7 +52,8 @@ class CascadeForestClassifier(StagedClassifier, BaseCascade):
         The share of the groups that is held out to score the layers. The best number of layers is then refitted to all
         groups. None saves that time, and scores the training rows' out-of-bag and out-of-fold outputs instead. That is
         sound only for our own learners on rows that differ in many ways, as photographs do.
-    tol : float, default=0.001
+    tol : float or "auto", default="auto"
+        "auto" is the gain's standard error over the validation groups, if there are any, and at least 0.001.
     patience : int, default=2
         Growth stops after this many layers in a row fail to beat the best score by more than `tol`.
     n_jobs : int, optional
@@ -81,11 +84,11 @@ class CascadeForestClassifier(StagedClassifier, BaseCascade):
         keep_input: bool = True,
         turns: Sequence[Sequence[int]] | None = None,
         predictor: Any = None,
-        calibrated: bool = False,
+        calibrated: bool | str = "auto",
         balance: float = 0.0,
         max_layers: int = 20,
         validation_fraction: float | None = 0.2,
-        tol: float = 0.001,
+        tol: float | str = "auto",
         patience: int = 2,
         n_jobs: int | None = None,
         random_state: Any = None,
@@ -132,6 +135,7 @@ class CascadeForestClassifier(StagedClassifier, BaseCascade):
 
     def _check_parameters(self) -> None:
         self._checked_balance()
+        check_choice("calibrated", self.calibrated, ("auto", True, False))
         super()._check_parameters()
 
     def _named_learners(self) -> dict[str, Any]:
@@ -143,15 +147,30 @@ class CascadeForestClassifier(StagedClassifier, BaseCascade):
         class_shares = np.bincount(targets.labels, targets.weights) / targets.weights.sum()
         yield targets, CascadePredictor([], np.empty(0), self.n_features_in_, class_shares)
 
+    def _calibrates(self, targets: Targets) -> bool:
+        if self.calibrated != "auto":
+            return bool(self.calibrated)
+        parameters = (item for learner in self.learners for item in self._learner(learner).get_params().items())
+        has_class_weight = any(name.endswith("class_weight") and value is not None for name, value in parameters)
+        # Held out whole, a class's only group is never recognised, and calibration would learn to avoid the class.
+        pairs = np.unique((targets.groups * targets.n_classes + targets.labels)[targets.weights > 0])
+        has_lone_group = 1 in np.bincount(pairs % targets.n_classes)
+        return self.validation_fraction is not None and not has_class_weight and not has_lone_group
+
     def _calibrated(self, layer: Layer, outputs: Outputs, targets: Targets) -> Layer:
-        return replace(layer, blend=fit_blend(learner_vectors(outputs), targets)) if self.calibrated else layer
+        return (
+            replace(layer, blend=fit_blend(learner_vectors(outputs), targets)) if self._calibrates(targets) else layer
+        )
 
     def _held_out(self, layer: Layer, outputs: Outputs, data: LayerData) -> np.ndarray:
-        if not self.calibrated:
+        if not self._calibrates(data.targets):
             return layer.combined(outputs)
         return blend_held_out(learner_vectors(outputs), data.targets, data.folds)
 
     def _score(self, predictions: np.ndarray, y: np.ndarray, weights: np.ndarray | None) -> float:
         if set(self.classes_.tolist()).isdisjoint(y):
             raise ValueError(f"y_val holds none of the classes in y, which are {self.classes_.tolist()}.")
-        return float(np.average(self.classes_[predictions.argmax(axis=1)] == y, weights=weights))
+        return float(np.average(self._row_scores(predictions, y, weights), weights=weights))
+
+    def _row_scores(self, predictions: np.ndarray, y: np.ndarray, weights: np.ndarray | None) -> np.ndarray:
+        return (self.classes_[predictions.argmax(axis=1)] == y).astype(float)

@@ -47,6 +47,22 @@ def fit_layer(
     return copies, outputs
 
 
+def without_needless_bags(
+    learners: list[Any], copies: list[list[Any]], data: LayerData, rng: np.random.Generator, n_jobs: int | None
+) -> list[list[Any]]:
+    """A last layer's copies, with each forest that drew bags only to give held-out outputs regrown on all rows."""
+
+    def regrown(template: Any) -> Any:
+        forest = seeded(template, rng).set_params(n_jobs=n_jobs)
+        fit_learner(forest, data.inputs, data.votes_for, data.targets, slice(None))
+        return as_layer_member(forest.set_params(n_jobs=template.n_jobs))
+
+    return [
+        [regrown(learner)] if is_our_forest(learner) and not learner._draws_bags() else fitted
+        for learner, fitted in zip(learners, copies, strict=True)
+    ]
+
+
 @single_threaded_blas
 def _fit_copy(data: LayerData, task: tuple[Any, int | None, int]) -> tuple[Any, np.ndarray]:
     (inputs, votes_for, targets, folds, by_tree), (template, fold, threads) = data, task

@@ -24,12 +24,17 @@ Outputs = list[np.ndarray]
 @stored_as("blend", "powers", "biases")
 @dataclass(frozen=True, eq=False)
 class Blend:
-    """The product of the learners' probabilities, each raised to its power, with a bias for each class."""
+    """The product of the learners' probabilities, each raised to its power, with a bias for each class.
+
+    A regression has no biases, and its `powers` are the weights of a mean.
+    """
 
     powers: np.ndarray
     biases: np.ndarray
 
     def __call__(self, vectors: np.ndarray) -> np.ndarray:
+        if not len(self.biases):
+            return (vectors * self.powers[:, None]).sum(axis=1)
         return softmax(self.powers @ log_probabilities(vectors) + self.biases)
 
 

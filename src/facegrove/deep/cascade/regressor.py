@@ -1,6 +1,7 @@
 """The regression cascade as a scikit-learn estimator."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import zip_longest
 from typing import Any
 
@@ -13,7 +14,8 @@ from facegrove._base.per_target import each_target, shaped_as_y
 from facegrove._base.targets import Targets
 from facegrove._base.validation import encode_values, finite_rows
 from facegrove.deep.cascade.base import BaseCascade
-from facegrove.deep.cascade.predictor import CascadePredictor
+from facegrove.deep.cascade.blend import fit_weighted_mean
+from facegrove.deep.cascade.predictor import CascadePredictor, Layer, Outputs, learner_vectors
 from facegrove.forest.ensemble import KINDS
 from facegrove.forest.regressor import ForestRegressor
 
@@ -23,7 +25,7 @@ class CascadeForestRegressor(MultiOutputMixin, RegressorMixin, BaseCascade):
     """Grows layers while their R² rises, and predicts with the best layer.
 
     The parameters and attributes are those of `CascadeForestClassifier`, without `calibrated`, `balance` and
-    `classes_`. Layers are scored by R².
+    `classes_`. Layers are scored by R², and a layer's learners are weighted by their held-out errors.
 
     With several targets, each gets a cascade of its own. `layer_scores_` and `layers_` are then lists with an entry for
     each target, and `n_layers_` is the deepest one's.
@@ -49,7 +51,7 @@ class CascadeForestRegressor(MultiOutputMixin, RegressorMixin, BaseCascade):
         predictor: Any = None,
         max_layers: int = 20,
         validation_fraction: float | None = 0.2,
-        tol: float = 0.001,
+        tol: float | str = "auto",
         patience: int = 2,
         n_jobs: int | None = None,
         random_state: Any = None,
@@ -70,7 +72,7 @@ class CascadeForestRegressor(MultiOutputMixin, RegressorMixin, BaseCascade):
         self.random_state = random_state
 
     def predict(self, X: Any) -> np.ndarray:
-        """Give the mean of the last layer's learners.
+        """Give the weighted mean of the last layer's learners.
 
         Parameters
         ----------
@@ -96,6 +98,14 @@ class CascadeForestRegressor(MultiOutputMixin, RegressorMixin, BaseCascade):
             values = targets.labels[targets.weights > 0]
             median, scale = float(np.median(values)), float(values.std()) or 1.0
             yield targets, CascadePredictor([], np.empty(0), self.n_features_in_, None, median, scale)
+
+    def _calibrated(self, layer: Layer, outputs: Outputs, targets: Targets) -> Layer:
+        return replace(layer, blend=fit_weighted_mean(learner_vectors(outputs), targets))
+
+    def _row_scores(self, predictions: np.ndarray, y: np.ndarray, weights: np.ndarray | None) -> np.ndarray:
+        y = y.astype(float)
+        variance = np.average((y - np.average(y, weights=weights)) ** 2, weights=weights)
+        return 1 - (y - predictions[:, 0]) ** 2 / (variance or np.inf)
 
     def _score(self, predictions: np.ndarray, y: np.ndarray, weights: np.ndarray | None) -> float:
         if len(y) < 2:

@@ -77,8 +77,11 @@ class BaseForest(Estimator):
             check_leaves_groups_out(targets[0])
         for name in [name for name in vars(self) if name.startswith("oob_") and name.endswith("_")]:
             delattr(self, name)
-        fit, rng = fit_forest if isinstance(X, np.ndarray) else fit_sparse_forest, generator_from(self.random_state)
-        grown = [fit(X, target, settings, rng, self.n_jobs) for target in targets]
+        rng = generator_from(self.random_state)
+        if isinstance(X, np.ndarray):
+            grown = [fit_forest(X, target, settings, rng, self.n_jobs) for target in targets]
+        else:
+            grown = [fit_sparse_forest(X, target, self._growth_settings, rng, self.n_jobs) for target in targets]
         self._predictor = as_one([forest for forest, _ in grown])
 
         def out_of_bag(rows: np.ndarray, which: slice) -> np.ndarray:

@@ -23,7 +23,8 @@ class ForestClassifier(Classifier, BaseForest):
         "random" takes the best threshold of the best of `max_features` features, "extra" the best of `max_features`
         features at one random threshold each, and "completely_random" any feature at any threshold.
     max_features : {"sqrt", "log2"}, int, float or None, default="sqrt"
-        The features that a split tries: a count, a share, or None for all.
+        The features that a split tries: a count, a share, or None for all. In a large sparse matrix, rules and shares
+        count only the columns that a tree sees.
     min_samples_leaf : int, default=1
     min_weight_fraction_leaf : float, default=0.0
         The least share of all rows' weight that a leaf holds.

@@ -1,5 +1,6 @@
 """Growing a forest on a sparse matrix, whose entries are binned straight into a table of bytes."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
@@ -20,16 +21,23 @@ _N_BINS = 256
 
 
 def fit_sparse_forest(
-    X: Any, targets: Targets, settings: GrowthSettings, rng: np.random.Generator, n_jobs: int | None
+    X: Any,
+    targets: Targets,
+    settings_for: Callable[[int], GrowthSettings],
+    rng: np.random.Generator,
+    n_jobs: int | None,
 ) -> tuple[ForestPredictor, Bags]:
-    """If even the bytes would be too many, each batch of trees gets the fuller columns and a draw of the rarer ones."""
+    """If even the bytes would be too many, each batch of trees gets the fuller columns and a draw of the rarer ones.
+
+    `settings_for` takes the number of columns that a tree sees, from which `max_features` is worked out.
+    """
     n_rows, n_features = X.shape
     if n_rows * n_features <= max(DENSE_VALUES, 4 * X.nnz):  # The dense table costs no more than binning would.
-        return fit_forest(X.toarray(order="C"), targets, settings, rng, n_jobs)
+        return fit_forest(X.toarray(order="C"), targets, settings_for(n_features), rng, n_jobs)
     X = X.tocsc()
     counts, width = np.diff(X.indptr), max(_FEWEST_COLUMNS, _TABLE_BYTES // n_rows)
     used = np.flatnonzero(counts) if X.nnz else np.zeros(1, int)
-    forests, bags = [], []
+    settings, forests, bags = settings_for(min(width, len(used))), [], []
     for trees in slices(settings.n_trees, settings.n_trees if len(used) <= width else _TREES_A_TABLE):
         columns = np.sort(used[np.argsort(rng.random(len(used)) / counts[used].clip(1))[:width]])
         batch = settings._replace(n_trees=len(range(settings.n_trees)[trees]))

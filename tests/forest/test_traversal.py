@@ -15,7 +15,7 @@ from facegrove.forest.threshold_sets import MOST_FEATURES
 def either_way(request, monkeypatch):
     monkeypatch.setattr(traversal, "_blocks_are_quicker", lambda *_: request.param == "by block")
     monkeypatch.setattr(
-        traversal, "_sets_are_quickest", lambda _, width, n_rows: request.param == "by set" and width <= MOST_FEATURES
+        traversal, "_sets_are_quickest", lambda trees, width, *_: request.param == "by set" and width <= MOST_FEATURES
     )
 
 
@@ -90,7 +90,7 @@ def test_sets_are_for_many_rows_of_a_narrow_table():
     rng = np.random.default_rng(0)
     trees = ForestClassifier(50, random_state=0).fit(rng.normal(size=(500, 6)), rng.integers(0, 2, 500))._predictor
     shapes = (6, 10_000), (6, 1), (2304, 10_000)
-    assert [traversal._sets_are_quickest(trees, *shape) for shape in shapes] == [True, False, False]
+    assert [traversal._sets_are_quickest(trees, *shape, 1) for shape in shapes] == [True, False, False]
 
 
 def test_out_of_bag_votes_come_from_trees_that_missed_the_group():

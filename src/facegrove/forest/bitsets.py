@@ -17,6 +17,7 @@ from facegrove.forest.table import aligned_empty
 WORDS, WORD_BITS = 64, 16
 SET_SIZE = WORDS * WORD_BITS
 
+_FALSE = ir.IntType(1)(0)
 _WORD = ir.IntType(WORD_BITS)
 _WORDS = ir.VectorType(_WORD, WORDS)
 
@@ -68,7 +69,7 @@ def _append_bit(builder: Any, numbers: Any, members: Any, bit: Any) -> Any:
     return builder.or_(builder.add(numbers, numbers), builder.and_(builder.lshr(members, shifts), _WORDS([1] * WORDS)))
 
 
-def _has_any(builder, members):
+def _has_any(builder: Any, members: Any) -> Any:
     lanes = builder.bitcast(members, ir.VectorType(ir.IntType(64), SET_SIZE // 64))
     flags = builder.bitcast(builder.icmp_unsigned("!=", lanes, lanes.type(None)), ir.IntType(lanes.type.count))
     return builder.icmp_unsigned("!=", flags, flags.type(0))
@@ -81,5 +82,7 @@ has_any = _operation(types.boolean, _has_any)
 both = _operation(_BITSET, ir.IRBuilder.and_)
 either = _operation(_BITSET, ir.IRBuilder.or_)
 just_one = _operation(_BITSET, ir.IRBuilder.xor)
+bit_length = _operation(types.intp, lambda builder, n: builder.sub(n.type(n.type.width), builder.ctlz(n, _FALSE)))
+trailing_zeros = _operation(types.intp, lambda builder, n: builder.cttz(n, _FALSE))
 append_bit = _operation(_BITSET, _append_bit)
 """`append_bit(numbers, members, bit)` takes words for numbers: it doubles each, and adds that bit of `members`."""

@@ -4,7 +4,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from facegrove.forest.bitsets import SET_SIZE, WORD_BITS, WORDS, either, load_set, make_sets, no_samples, store_set
+from facegrove.forest.bitsets import (
+    SET_SIZE,
+    WORD_BITS,
+    WORDS,
+    bit_length,
+    either,
+    load_set,
+    make_sets,
+    no_samples,
+    store_set,
+)
 from facegrove.forest.jit import inlined_by_numba
 from facegrove.forest.table import Table
 
@@ -75,12 +85,12 @@ def fill_threshold_sets(table: Table, first_row: int, n_rows: int, thresholds: T
         offset = first_row * table.row_stride + table.patches[0] + table.columns[feature]
         for row in range(SET_SIZE):
             column[row], bins[row] = table.values[np.uint64(offset + min(row, n_rows - 1) * table.row_stride)], start
-        span = np.uint32(stop - start)
-        while span > 1:  # A binary search, for all rows in turn so that no step waits for the one before.
-            half = np.uint32(span >> 1)
+        # A binary search, for all rows in turn so that no step waits for the one before.
+        # It shifts each answer into place, because for some CPUs LLVM turns a product or a choice into a branch.
+        for level in range(bit_length(stop - start - 1) - 1, -1, -1):
             for row in range(SET_SIZE):
-                bins[row] += half * (thresholds.values[np.uint32(bins[row] + half - 1)] < column[row])
-            span = np.uint32(span - half)
+                probe = min(np.uint32(bins[row] + (1 << level) - 1), np.uint32(stop - 1))
+                bins[row] += (thresholds.values[probe] < column[row]) << level
         for threshold in range(start, stop):
             numbers[threshold] = 0
         for row in range(SET_SIZE):

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from facegrove._utils.parallel import run_in_slices
+from facegrove._utils.parallel import run_in_slices, thread_count
 from facegrove.forest.bagging import Bags
 from facegrove.forest.bitsets import SET_SIZE
 from facegrove.forest.leaf_sums import LeafSums
@@ -18,7 +18,9 @@ from facegrove.forest.traversal_by_set import make_set_buffers, traverse_by_set
 _NO_BAGS = Bags(np.empty((0, 0), bool), np.empty(0, np.int64))
 _WALK_COST = 8
 _LARGE_TREE, _MANY_WALKS = 8192, 4_000_000
+_FEWEST_SET_ROWS = 4 * SET_SIZE
 _SET_COST = 200
+"""For one row. It makes tasks of a few blocks, which share their buffers."""
 
 
 def traverse(
@@ -27,7 +29,7 @@ def traverse(
     """The mean leaf values, shaped (rows, patches times `n_outputs`, classes or 1). See `LeafSums`."""
     n_patches, n_classes, n_features = len(table.patches), forest.leaf_values.shape[1], len(table.columns)
     means = np.zeros((table.n_rows, n_patches * n_outputs, n_classes))
-    by_set = bags is None and n_patches == 1 and _sets_are_quickest(forest, n_features, table.n_rows)
+    by_set = bags is None and n_patches == 1 and _sets_are_quickest(forest, n_features, table.n_rows, n_jobs)
     thresholds = sort_thresholds(forest.nodes, n_features) if by_set else None
     by_block = bags is None and _blocks_are_quicker(forest, n_features, table.n_rows * n_patches)
 
@@ -42,6 +44,9 @@ def traverse(
         else:
             traverse_by_sample(table, forest, bags or _NO_BAGS, make_walk_buffers(n_patches), sums)
 
+    if table.n_rows == 1:  # Planning tasks would take longer than the trees do.
+        traverse_rows(slice(0, 1))
+        return means
     if by_set:
         cost, multiple = _SET_COST, SET_SIZE
     elif by_block:
@@ -66,11 +71,13 @@ def _blocks_are_quicker(forest: ForestArrays, n_features: int, n_samples: int) -
     return _time_by_block(forest, n_features, n_samples) < _time_by_sample(forest)
 
 
-def _sets_are_quickest(forest: ForestArrays, n_features: int, n_rows: int) -> bool:
-    if n_rows < SET_SIZE or n_features > MOST_FEATURES or len(forest.nodes) > MOST_NODES:
+def _sets_are_quickest(forest: ForestArrays, n_features: int, n_rows: int, n_jobs: int | None) -> bool:
+    if n_rows < _FEWEST_SET_ROWS or n_features > MOST_FEATURES or len(forest.nodes) > MOST_NODES:
         return False
     others = min(_time_by_block(forest, n_features, n_rows), _time_by_sample(forest))
-    return _time_by_set(forest, n_features, n_rows) < others
+    # The thresholds are sorted once, while the other threads wait.
+    sorting = 12 * len(forest.nodes) * thread_count(n_jobs) / n_rows
+    return _time_by_set(forest, n_features, n_rows) + sorting < others
 
 
 def _time_by_sample(forest: ForestArrays) -> float:
@@ -86,4 +93,4 @@ def _time_by_block(forest: ForestArrays, n_features: int, n_samples: int) -> flo
 def _time_by_set(forest: ForestArrays, n_features: int, n_rows: int) -> float:
     n_nodes, lanes_each = len(forest.nodes), -(-n_rows // SET_SIZE) * SET_SIZE / n_rows
     n_reached = n_nodes / (1 + n_nodes / len(forest.node_counts) / (32 * SET_SIZE))
-    return lanes_each * (3.5 * n_features + 0.0016 * n_reached) + 12 * n_nodes / n_rows
+    return lanes_each * (3.5 * n_features + 0.0016 * n_reached)

@@ -46,8 +46,9 @@ def make_block_buffers(n_samples: int, n_features: int, most_nodes: int) -> Bloc
 
 
 @inlined
-def _fill_blocks(table: Table, sums: LeafSums, buffers: BlockBuffers) -> None:
-    """A cache line's samples at a time. The last row also fills the lanes that are left over."""
+def _fill_blocks(table: Table, sums: LeafSums, buffers: BlockBuffers) -> bool:
+    """A cache line's samples at a time. The last row also fills the lanes left over. Returns whether any is NaN."""
+    has_missing = False
     for first in range(0, len(buffers.blocks) * BLOCK, _FLOATS_PER_LINE):
         for lane in range(_FLOATS_PER_LINE):
             row, patch = divmod(first + lane, len(table.patches))
@@ -57,7 +58,10 @@ def _fill_blocks(table: Table, sums: LeafSums, buffers: BlockBuffers) -> None:
         for feature in range(len(table.columns)):
             column = table.columns[feature]
             for lane in range(_FLOATS_PER_LINE):
-                block[feature, np.uint64(place + lane)] = table.values[np.uint64(buffers.starts[lane] + column)]
+                value = table.values[np.uint64(buffers.starts[lane] + column)]
+                block[feature, np.uint64(place + lane)] = value
+                has_missing |= value != value
+    return has_missing
 
 
 @inlined
@@ -78,7 +82,7 @@ def _list_branches(nodes: np.ndarray, buffers: BlockBuffers) -> int:
 
 @kernel
 def traverse_by_block(table: Table, forest: ForestArrays, buffers: BlockBuffers, sums: LeafSums) -> None:
-    _fill_blocks(table, sums, buffers)
+    has_missing = _fill_blocks(table, sums, buffers)
     root, first_value, n_samples = 0, 0, sums.n_rows * len(table.patches)
     for tree in range(len(forest.node_counts)):
         nodes = forest.nodes[root : root + forest.node_counts[tree]]
@@ -89,7 +93,8 @@ def traverse_by_block(table: Table, forest: ForestArrays, buffers: BlockBuffers,
             for index in range(n_branches - 1, -1, -1):
                 branch = buffers.branches[np.uint64(index)]
                 values = load(block, branch["column"], BLOCK)
-                values = where(values == values, values, branch["if_missing"])
+                if has_missing:
+                    values = where(values == values, values, branch["if_missing"])
                 goes_right = (branch["threshold"] < values) & (places == branch["before"])
                 places = where(goes_right, branch["after"], places)
             store(buffers.places, 0, places)

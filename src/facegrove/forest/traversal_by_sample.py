@@ -35,8 +35,11 @@ def make_walk_buffers(n_patches: int) -> WalkBuffers:
 
 
 @inlined_by_numba
-def _walk_to_leaves(table: Table, nodes: np.ndarray, walks: WalkBuffers, n_unfinished: int) -> None:
-    """Step all walks a level at a time. Nothing branches on the data, and their cache misses overlap."""
+def _walk_to_leaves(table: Table, nodes: np.ndarray, walks: WalkBuffers, n_unfinished: int, is_plain: bool) -> None:
+    """Step all walks a level at a time. Nothing branches on the data, and their cache misses overlap.
+
+    A plain table, whose features are its columns in order, takes quicker steps until a walk meets a NaN.
+    """
     offsets, places, numbers = walks.offsets, walks.places, walks.numbers
     rows_miss_cache = len(table.patches) == 1 and table.row_stride * table.values.itemsize > _CACHED_ROW_BYTES
     while n_unfinished:
@@ -44,7 +47,16 @@ def _walk_to_leaves(table: Table, nodes: np.ndarray, walks: WalkBuffers, n_unfin
             if rows_miss_cache:
                 for i in range(n_unfinished):
                     prefetch(table.values, offsets[i] + table.columns[nodes[places[i]]["feature"] >> 1])
-            for i in range(n_unfinished):
+            for i in range(n_unfinished if is_plain else 0):
+                node = nodes[places[i]]
+                value = table.values[np.uint64(offsets[i] + (node["feature"] >> 1))]
+                threshold = node["threshold"]
+                if (value != value) | (threshold != threshold):  # Asking of both lets the next comparison answer this.
+                    is_plain = False
+                    break
+                places[i] += max(node["jump"], 0) + (value > threshold)
+                prefetch(nodes, places[i])
+            for i in range(0 if is_plain else n_unfinished):
                 node = nodes[places[i]]
                 value = table.values[np.uint64(offsets[i] + table.columns[node["feature"] >> 1])]
                 goes_right = (value > node["threshold"]) | ((value != value) & node["feature"])
@@ -64,6 +76,9 @@ def _walk_to_leaves(table: Table, nodes: np.ndarray, walks: WalkBuffers, n_unfin
 def traverse_by_sample(table: Table, forest: ForestArrays, bags: Bags, walks: WalkBuffers, sums: LeafSums) -> None:
     """With bags, a tree leaves out the rows whose group it saw."""
     n_trees, n_patches = len(forest.node_counts), len(table.patches)
+    is_plain = True
+    for feature in range(len(table.columns)):
+        is_plain &= table.columns[feature] == feature
     tree, row, root, first_value = 0, 0, 0, 0
     while tree < n_trees:
         n_walks = np.uint64(0)
@@ -79,7 +94,7 @@ def traverse_by_sample(table: Table, forest: ForestArrays, bags: Bags, walks: Wa
                 root += forest.node_counts[tree]
                 first_value += forest.leaf_value_counts[tree]
                 tree, row = tree + 1, 0
-        _walk_to_leaves(table, forest.nodes, walks, np.int64(n_walks))
+        _walk_to_leaves(table, forest.nodes, walks, np.int64(n_walks), is_plain)
         for i in range(n_walks):
             add_leaf(sums, walks.outputs[i], walks.leaves[i], forest.leaf_values, walks.first_values[i])
     average_leaves(sums, forest.is_regression)

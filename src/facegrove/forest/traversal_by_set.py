@@ -7,12 +7,12 @@ number for each row.
 from typing import NamedTuple
 
 import numpy as np
-from numba.cpython.unsafe.numbers import leading_zeros, trailing_zeros
 
 from facegrove.forest.bitsets import (
     SET_SIZE,
     WORD_BITS,
     append_bit,
+    bit_length,
     both,
     either,
     has_any,
@@ -21,6 +21,7 @@ from facegrove.forest.bitsets import (
     make_sets,
     no_samples,
     store_set,
+    trailing_zeros,
 )
 from facegrove.forest.jit import inlined_by_numba, kernel
 from facegrove.forest.leaf_sums import LeafSums, add_leaf, average_leaves
@@ -76,7 +77,7 @@ def _descend(nodes: np.ndarray, root: int, thresholds: Thresholds, buffers: SetB
             visit["set"] = end["set"] = first_set + i
             n_visits += np.uint64(is_reached & (jump > 0))
             n_ends += np.uint64(is_reached & (jump <= 0))
-        first_set, n_children = first_set + n_children, 2 * np.int64(n_visits)
+        first_set, n_children = first_set + n_children, 2 * int(np.int64(n_visits))
         for i in range(np.int64(n_visits)):
             place, rows = visits[i]["node"], load_set(members, visits[i]["set"])
             above = load_set(table.above, table.set_numbers[thresholds.numbers[place]])
@@ -85,7 +86,7 @@ def _descend(nodes: np.ndarray, root: int, thresholds: Thresholds, buffers: SetB
             store_set(members, first_set + 2 * i, left)
             store_set(members, first_set + 2 * i + 1, right)
             children[2 * i], children[2 * i + 1] = child * has_any(left), (child + 1) * has_any(right)
-    return np.int64(n_ends)  # type: ignore[return-value]
+    return int(np.int64(n_ends))
 
 
 @inlined_by_numba
@@ -102,7 +103,7 @@ def _number_rows(n_ends: int, buffers: SetBuffers) -> None:
     for bit in range(WORD_BITS):
         store_set(buffers.end_numbers, bit, no_samples())
     binary_digit = no_samples()  # It is the sum, modulo 2, of the Gray digits from the highest down to its own.
-    for position in range(63 - leading_zeros(n_ends - 1), -1, -1):
+    for position in range(bit_length(n_ends - 1) - 1, -1, -1):
         binary_digit = just_one(binary_digit, load_set(digits, position))
         store_set(digits, position, no_samples())
         for bit in range(WORD_BITS):

@@ -1,5 +1,6 @@
 """Tables that index their values in place, so that one set of kernels reads rows and image patches alike."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -28,7 +29,7 @@ def read_only(array: np.ndarray) -> np.ndarray:
 
 def table_of(X: np.ndarray, patches: np.ndarray | None = None, columns: np.ndarray | None = None) -> Table:
     """View the items of `X` as rows. By default a row is one patch, with all its values as features."""
-    row_stride = int(np.prod(X.shape[1:]))
+    row_stride = math.prod(X.shape[1:])
     patches = np.zeros(1, np.int64) if patches is None else patches.ravel()
     columns = np.arange(row_stride) if columns is None else columns
     return Table(read_only(X).reshape(-1), len(X), row_stride, patches.astype(np.int64), columns.astype(np.int64))

@@ -48,8 +48,14 @@ def timed(work: Callable[[], Result], seconds_to_repeat: float = 0) -> tuple[flo
 
 def load_kernels() -> None:
     X, y = np.random.default_rng(0).integers(0, 256, (LEAST_ROWS, 1100), np.uint8), np.arange(LEAST_ROWS) % 2
-    tables = X[:20], X[:20] / 2, X[:, :8]  # Long tables have a kernel of their own.
-    seconds, _ = timed(lambda: [ForestClassifier(2).fit(data, y[: len(data)]).predict(data) for data in tables])
+
+    def use_each_kernel() -> None:
+        for table in X[:20], X[:20] / 2, X[:, :8], X[:, :8] / 2:  # By type, length and width.
+            forest = ForestClassifier(2).fit(table, y[: len(table)])
+            for n_rows in 1, 256, 8192:
+                forest.predict(np.resize(table, (n_rows, table.shape[1])))
+
+    seconds, _ = timed(use_each_kernel)
     print(f"Loading the kernels, or compiling them on a first run: {seconds:.2f} s, not counted below\n")
 
 

@@ -12,7 +12,7 @@ import numpy as np
 from facegrove._base.cells import DATES, DURATIONS, NUMBERS, TEXT, as_level, as_number, distinct_values, read_cells
 from facegrove._utils.model_file import stored_as
 
-_SAMPLED_ROWS = 512
+_SAMPLED_ROWS, _FEWEST_SAMPLED_ROWS, _SAMPLED_VALUES = 512, 32, 65_536
 _TOLERATED_LOSS = 0.01
 _MANY_LEVELS = 20
 
@@ -67,7 +67,8 @@ def find_codings(X: Any) -> Codings:
     suspects = [place for place, dtype in enumerate(dtypes) if not _is_numeric(dtype)]
     if plain:
         # Sorting every column whole would take a good part of a fit's time.
-        rows = slice(None, None, max(1, len(X) // _SAMPLED_ROWS))
+        n_sampled = min(_SAMPLED_ROWS, max(_FEWEST_SAMPLED_ROWS, _SAMPLED_VALUES // len(plain)))
+        rows = slice(None, None, max(1, len(X) // n_sampled))
         sample = np.sort(_numbers(X.iloc[rows] if is_frame(X) else X[rows], plain, np.float64).T)
         suspects += np.array(plain)[_is_lossy(sample) | (np.abs(sample) >= 2**24).any(axis=1)].tolist()
     codings = {place: _coding_of(*_column(X, place)) for place in sorted(suspects)}

@@ -33,7 +33,8 @@ class CascadeForestRegressor(MultiOutputMixin, RegressorMixin, BaseCascade):
     Parameters
     ----------
     learners : sequence of str or regressors, default=("random", "extra")
-        A layer's learners: "random", "extra", "completely_random", or a regressor to copy.
+        A layer's learners: "random", "extra", "completely_random", or a regressor to copy. "random" tries a third of
+        the features, which suits noisy targets, and "extra" tries all, which suits clean ones.
     n_estimators : int, default=100
         The trees in each forest that is given by name.
     """
@@ -91,7 +92,8 @@ class CascadeForestRegressor(MultiOutputMixin, RegressorMixin, BaseCascade):
         return _side_by_side([cascade.stages(X, self.n_jobs) for cascade in cascades])
 
     def _named_learners(self) -> dict[str, Any]:
-        return {kind: ForestRegressor(self.n_estimators, kind=kind) for kind in KINDS}
+        forests = {kind: ForestRegressor(self.n_estimators, kind=kind) for kind in KINDS}
+        return forests | {"random": ForestRegressor(self.n_estimators, max_features=1 / 3)}
 
     def _encode(self, y: np.ndarray, sample_weight: Any, groups: Any) -> Iterator[tuple[Targets, CascadePredictor]]:
         for targets in encode_values(y, sample_weight, groups):

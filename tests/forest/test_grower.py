@@ -52,8 +52,10 @@ def test_identical_rows_become_one_mixed_leaf():
 def test_leaves_hold_their_least_share_of_the_weight(kind, Forest):
     rng = np.random.default_rng(0)
     X, y, weights = rng.normal(size=(200, 4)).astype("f4"), rng.integers(0, 5, 200), rng.exponential(size=200)
-    forest = Forest(1, kind=kind, bootstrap=False, min_weight_fraction_leaf=0.05, random_state=0).fit(X, y, weights)
-    lightest = min(weights[rows].sum() for rows in reference.rows_by_node(forest._predictor.nodes, X))
+    # A tree of random thresholds may find no allowed split at its root, so one tree is too few.
+    forest = Forest(10, kind=kind, bootstrap=False, min_weight_fraction_leaf=0.05, random_state=0).fit(X, y, weights)
+    trees = reference.split_trees(forest._predictor)
+    lightest = min(weights[rows].sum() for nodes, _ in trees for rows in reference.rows_by_node(nodes, X))
     assert 0.05 <= lightest / weights.sum() < 0.1
 
 

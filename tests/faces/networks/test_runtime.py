@@ -17,6 +17,18 @@ def test_threads_do_not_disturb_each_other():
     np.testing.assert_array_equal(together, [network.run(patch)[1] for patch in patches])
 
 
+def test_a_profiler_that_keeps_frames_changes_nothing():
+    network, frames = Network(NEAR_DETECTOR, input_size=128, black_level=-1), []
+    patch = np.random.default_rng(0).integers(256, size=(128, 128, 3), dtype=np.uint8)
+    _, expected = network.run(patch)
+    sys.setprofile(lambda frame, *_: frames.append(frame))
+    try:
+        _, logits = network.run(patch)
+    finally:
+        sys.setprofile(None)
+    np.testing.assert_array_equal(logits, expected)
+
+
 def test_a_fresh_process_is_quiet_and_imports_little(face):
     script = """
 import sys, numpy

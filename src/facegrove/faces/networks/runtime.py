@@ -46,16 +46,18 @@ class Network:
             interpreter, input_index, output_indexes = loaded = self._idle.get_nowait()
         except Empty:
             interpreter, input_index, output_indexes = loaded = _load(self._file)
-        self._scale(patch, out=interpreter.tensor(input_index)())
+        # A copy: LiteRT refuses to run while a view of its memory lives, and a profiler such as Dask's can keep one.
+        interpreter.set_tensor(input_index, self._scaled(patch)[np.newaxis])
         interpreter.invoke()
         outputs = [interpreter.get_tensor(index)[0] for index in output_indexes]
         self._idle.put(loaded)
         return outputs
 
-    def _scale(self, patch: np.ndarray, out: np.ndarray) -> None:
-        np.multiply(patch, np.float32((1 - self._black_level) / 255), out=out[0])
+    def _scaled(self, patch: np.ndarray) -> np.ndarray:
+        scaled = patch * np.float32((1 - self._black_level) / 255)
         if self._black_level:
-            out += self._black_level
+            scaled += self._black_level
+        return scaled
 
 
 def _load(file: NetworkFile) -> tuple[Any, int, list[int]]:

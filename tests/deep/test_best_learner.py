@@ -53,7 +53,7 @@ def test_regressors_are_weighted_by_the_inverse_of_their_errors(scale):
 
 
 def test_a_useless_regressor_is_ignored():
-    cascade = CascadeForestRegressor(["random", DummyRegressor()], n_estimators=20, max_layers=1, random_state=0)
+    cascade = CascadeForestRegressor([ForestRegressor(20), DummyRegressor()], max_layers=1, random_state=0)
     assert cascade.fit(X[TRAIN], X[TRAIN, 0]).score(X[TEST], X[TEST, 0]) > 0.99
 
 

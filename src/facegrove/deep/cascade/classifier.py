@@ -163,7 +163,7 @@ class CascadeForestClassifier(StagedClassifier, BaseCascade):
         )
 
     def _held_out(self, layer: Layer, outputs: Outputs, data: LayerData) -> np.ndarray:
-        if not self._calibrates(data.targets):
+        if layer.blend is None:
             return layer.combined(outputs)
         return blend_held_out(learner_vectors(outputs), data.targets, data.folds)
 

@@ -55,9 +55,10 @@ def _read_folder(folder: Path, options: Options) -> Dataset:
 
     read = set(dataset.files)
     unread = [file for file in contents.others if file not in read]
-    if tables := [file.relative_to(folder) for file in unread if is_table(file) and file in contents.tables]:
+    known_tables = set(filter(is_table, contents.tables))
+    if tables := [file.relative_to(folder) for file in unread if file in known_tables]:
         log.warning("Reading %s, not %s. To use a table, give its path.", dataset.layout, some(tables))
-    report_passed_over([file for file in unread if not (is_table(file) and file in contents.tables)])
+    report_passed_over([file for file in unread if file not in known_tables])
     return dataset
 
 

@@ -103,7 +103,7 @@ def _listed(table: Path, by_name: dict[str, list[Path]], inside: bool) -> Listin
             by_end[folded(image.parent.name), key].append(image)
     listed, agreeing, classes = set(), set(), set()
     for row in Table(table):
-        path = written_path(row.cells["path"])
+        path, label = written_path(row.cells["path"]), class_key(row.cells["label"])
         *folders, name = folded(path).split("/")
         fits = by_path.get(os.path.normpath(table.parent / path)) or by_name.get(name, [])
         if len(fits) > 1 and folders:
@@ -113,13 +113,11 @@ def _listed(table: Path, by_name: dict[str, list[Path]], inside: bool) -> Listin
                 if ends_with(str(image), "/".join([*folders[-3:], name]))
             ]
         elif len(fits) > 1 and inside:
-            fits = [image for image in fits if class_key(image.parent.name) == class_key(row.cells["label"])][
-                :1
-            ] or fits[:1]
+            fits = [next((image for image in fits if class_key(image.parent.name) == label), fits[0])]
         if len(fits) != 1 or not (inside or _leads_to(table, path, fits[0])):
             continue
         listed.add(fits[0])
-        classes.add(label := class_key(row.cells["label"]))
+        classes.add(label)
         if label in map(class_key, fits[0].parts[-4:-1]):
             agreeing.add(fits[0])
     return Listing(frozenset(listed), len(agreeing) > 0.9 * len(listed), frozenset(classes))

@@ -10,6 +10,7 @@ import numpy as np
 from facegrove.datasets.classes import ordered_classes
 from facegrove.datasets.text import counted, some
 from facegrove.errors import FacegroveError
+from facegrove.faces.images import Box
 
 
 @dataclass(frozen=True)
@@ -25,7 +26,7 @@ class Sample:
     fold: str | None = None
     line: int | None = field(default=None, compare=False, repr=False)
     """The line that lists the image, where a table does."""
-    box: tuple[float, float, float, float] | None = None
+    box: Box | None = None
     """Which face is meant: x, y, width and height in the upright picture's pixels."""
     group: str | None = None
     """Shared by images that must stay in one fold, such as a clip's frames. It says nothing of who is shown."""

@@ -5,11 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from facegrove.faces.finding import Face, comparable_to_largest, find_faces, find_main_faces, is_right_way_up
+from facegrove.faces.images import Box
 from facegrove.faces.networks.landmarks import Fit, average_face, enclosing_square, fit_landmarks
 from facegrove.faces.squares import Square
-
-Box = tuple[float, float, float, float]
-"""x, y, width and height in the upright picture's pixels."""
 
 _MAX_CROP_SIDE = 320  # In larger pictures the detectors find even a face that fills the frame.
 _MAX_CROP_ASPECT = 1.5

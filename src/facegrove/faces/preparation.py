@@ -11,8 +11,8 @@ import numpy as np
 from facegrove._utils.parallel import thread_map
 from facegrove.faces.alignment import CROP_SIZE, AlignedFace, align
 from facegrove.faces.detail import THUMBNAIL_SIZE, thumbnail
-from facegrove.faces.images import ImageSource, UnreadableImageError, path_of, read_image
-from facegrove.faces.locating import Box, locate_faces
+from facegrove.faces.images import Box, ImageSource, UnreadableImageError, path_of, read_image
+from facegrove.faces.locating import locate_faces
 from facegrove.faces.networks.landmarks import LANDMARK_COUNT
 from facegrove.progress import track
 

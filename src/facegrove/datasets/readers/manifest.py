@@ -9,13 +9,14 @@ from facegrove.datasets.names import standard_name
 from facegrove.datasets.options import Options
 from facegrove.datasets.splits import canonical_split
 from facegrove.datasets.table import Dataset, Sample
-from facegrove.datasets.tabular.boxes import Box, box_form, read_box
+from facegrove.datasets.tabular.boxes import box_form, read_box
 from facegrove.datasets.tabular.headings import is_predictions
 from facegrove.datasets.tabular.paths import Locator
 from facegrove.datasets.tabular.repeats import listed_once
 from facegrove.datasets.tabular.rows import NO_VALUE, Row, Table
 from facegrove.datasets.text import log, report_left_out
 from facegrove.errors import FacegroveError
+from facegrove.faces.images import Box
 
 LAYOUT = "manifest"
 _NO_SUBJECT = (NO_VALUE - {"na", "nan"}) | {"unknown", "none"}  # NA is someone's initials, and Nan a name.

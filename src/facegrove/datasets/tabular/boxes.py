@@ -5,8 +5,7 @@ import re
 from facegrove.datasets.tabular.cells import as_number
 from facegrove.datasets.tabular.headings import BOX_FORMS
 from facegrove.datasets.tabular.rows import NO_VALUE
-
-Box = tuple[float, float, float, float]
+from facegrove.faces.images import Box
 
 
 def box_form(columns: dict[str, int]) -> tuple[str, ...]:

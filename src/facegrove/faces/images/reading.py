@@ -21,6 +21,8 @@ from facegrove.faces.images.profiles import in_srgb
 from facegrove.faces.images.unsupported import refuse_unsupported
 
 ImageSource = str | os.PathLike | BinaryIO | Image.Image | np.ndarray
+Box = tuple[float, float, float, float]
+"""x, y, width and height in the upright picture's pixels."""
 Result = TypeVar("Result")
 
 MAX_PIXELS = 250_000_000  # The largest phone sensors have 200 million.

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +14,7 @@ from facegrove._base.records import Settings
 from facegrove._utils import model_file
 from facegrove._utils.model_file import stored_as
 from facegrove.deep.predictor import DeepForestPredictor
+from facegrove.errors import FacegroveError
 from facegrove.features.reading import Features, FeatureSource, read_features
 
 BUNDLED = "bundled"
@@ -53,6 +54,10 @@ class FaceModel:
         """The probabilities after each layer, for faces that have been read already."""
         return self.predictor.stages([features[source] for source in self.sources], n_jobs, self.balance)
 
+    def with_balance(self, balance: float | None) -> "FaceModel":
+        """None keeps the model's own."""
+        return self if balance is None else replace(self, balance=checked_balance(balance))
+
     @property
     def layer_scores(self) -> list[float]:
         return self.predictor.cascade.layer_scores.tolist()
@@ -65,6 +70,7 @@ class FaceModel:
             "layers": len(self.predictor.cascade.layers),
             "layer_scores": self.layer_scores,
             **self.training,
+            "balance": self.balance,
         }
 
     def save(self, path: str | os.PathLike[str]) -> None:
@@ -73,3 +79,9 @@ class FaceModel:
     @staticmethod
     def load(path: str | os.PathLike[str] = BUNDLED) -> "FaceModel":
         return model_file.load(BUNDLED_FILE if str(path) == BUNDLED else Path(path), "face_model")
+
+
+def checked_balance(balance: float) -> float:
+    if not 0 <= balance <= 1:
+        raise FacegroveError(f"The balance must be from 0 to 1, not {balance}.")
+    return balance

@@ -20,6 +20,14 @@ Crops = Annotated[
         show_default=False,
     ),
 ]
+Balance = Annotated[
+    float | None,
+    typer.Option(
+        "--balance",
+        show_default="the model's own",
+        help="From 0, expect the classes in their training shares, to 1, expect them equally often.",
+    ),
+]
 Scheduler = Annotated[
     str | None, typer.Option("--scheduler", metavar="ADDRESS", help="Send the work, and its data, to a Dask cluster.")
 ]

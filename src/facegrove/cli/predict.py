@@ -14,7 +14,7 @@ import typer
 
 from facegrove.cli.console import err
 from facegrove.cli.imports import importing
-from facegrove.cli.options import Crops, Jobs, Overwrite, Scheduler, on_cluster
+from facegrove.cli.options import Balance, Crops, Jobs, Overwrite, Scheduler, on_cluster
 from facegrove.cli.rows import Format, RowPrinter
 from facegrove.errors import FacegroveError
 from facegrove.progress import track
@@ -26,6 +26,7 @@ def predict(
     model: Annotated[str, typer.Option("--model", help="A model file.")] = "bundled",
     output_format: Annotated[Format, typer.Option("--format", help="csv and jsonl give every column.")] = Format.table,
     crops: Crops = None,
+    balance: Balance = None,
     min_confidence: Annotated[
         float, typer.Option(metavar="P", help="Label a face 'uncertain' if no class reaches this probability.")
     ] = 0.0,
@@ -65,7 +66,7 @@ def predict(
         from facegrove.annotation.places import plan_places
 
         places = plan_places(inputs, annotate, overwrite)
-    recognizer = Recognizer.load(model, n_jobs=jobs)
+    recognizer = Recognizer.load(model, balance=balance, n_jobs=jobs)
     labelled = recognizer.predict_files(inputs, **asdict(request))
 
     def label_pictures(files: list[Path]) -> Generator[list[Prediction]]:

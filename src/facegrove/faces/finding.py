@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from operator import attrgetter
 
@@ -10,6 +10,7 @@ import numpy as np
 
 from facegrove.faces.networks.detection import COARSE, FINE, close_ups, near_detector, tiles
 from facegrove.faces.networks.landmarks import Fit, enclosing_square, fit_landmarks
+from facegrove.faces.pose import Pose, head_pose
 from facegrove.faces.squares import Square
 
 _MIN_FACE_LOGIT = 5.0
@@ -30,16 +31,28 @@ class Face:
     """468 × 2 float32, in the picture's pixels."""
     score: float
     """The landmark network's belief that this is a face, from 0 to 1."""
+    depths: np.ndarray | None = None
+    """How far behind the head's centre each landmark lies, at the scale of the picture's pixels."""
 
     @classmethod
     def from_fit(cls, image: np.ndarray, fit: Fit) -> "Face":
         corners = np.clip(np.rint([fit.landmarks.min(axis=0), fit.landmarks.max(axis=0)]), 0, image.shape[1::-1])
         (left, top), (right, bottom) = corners.astype(int).tolist()
-        return cls((left, top, right - left, bottom - top), fit.landmarks, 1 / (1 + math.exp(-fit.logit)))
+        return cls((left, top, right - left, bottom - top), fit.landmarks, 1 / (1 + math.exp(-fit.logit)), fit.depths)
 
     def moved(self, right: int, down: int) -> "Face":
         x, y, width, height = self.box
-        return Face((x + right, y + down, width, height), self.landmarks + np.array([right, down], "f4"), self.score)
+        landmarks = self.landmarks + np.array([right, down], "f4")
+        return replace(self, box=(x + right, y + down, width, height), landmarks=landmarks)
+
+    @cached_property
+    def mesh(self) -> np.ndarray | None:
+        """468 × 3: the landmarks with their depths. None where they were placed without seeing a face."""
+        return None if self.depths is None else np.column_stack([self.landmarks, self.depths])
+
+    @cached_property
+    def pose(self) -> Pose | None:
+        return None if self.mesh is None else head_pose(self.mesh)
 
     @cached_property
     def square(self) -> Square:
@@ -61,7 +74,7 @@ def find_faces(image: np.ndarray, largest_only: bool = False, expected: Sequence
     Returns
     -------
     list of Face
-        Largest first, each with its `box`, `landmarks` and `score`.
+        Largest first, each with its `box`, `landmarks`, `pose` and `score`.
     """
     return find_main_faces(image, expected)[:1] if largest_only else _search(image, expected, main_only=False)
 

@@ -1,5 +1,6 @@
 """Where a still picture's faces are, be it a photo or a ready-made crop. Each picture is judged by itself."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -88,9 +89,11 @@ def _fit_crop(image: np.ndarray, area: Square) -> Fit:
 
 
 def _as_crop(image: np.ndarray, fit: Fit, area: Square) -> Located:
+    face = Face.from_fit(image, fit)
     if on_trust := fit.logit < _MIN_USABLE_LOGIT:
-        fit = fit._replace(landmarks=area.scaled(_AVERAGE_FACE_SHARE).to_picture(average_face()))
-    return Located([Face.from_fit(image, fit)], _fills_picture(area, image), on_trust)
+        average = fit._replace(landmarks=area.scaled(_AVERAGE_FACE_SHARE).to_picture(average_face()))
+        face = replace(Face.from_fit(image, average), depths=None)
+    return Located([face], _fills_picture(area, image), on_trust)
 
 
 def _faces_in_box(image: np.ndarray, box: Box) -> list[Face]:

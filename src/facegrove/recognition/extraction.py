@@ -55,10 +55,12 @@ def extract_from_video(path: str | os.PathLike[str], every: float, n_jobs: int |
 
 
 def aligned_faces(blank: Prediction, image: np.ndarray, tracks: Mapping[Face, int | None]) -> Extracted:
-    results = [
-        replace(blank, status="ok", face=number, box=face.box, track=track)
-        for number, (face, track) in enumerate(tracks.items())
-    ]
+    results = [_found(blank, number, face, track) for number, (face, track) in enumerate(tracks.items())]
     return Extracted(
         results or [blank], [align(image, face) for face in tracks], [crop_square(face.landmarks) for face in tracks]
     )
+
+
+def _found(blank: Prediction, number: int, face: Face, track: int | None) -> Prediction:
+    pose = face.pose._asdict() if face.pose else {}
+    return replace(blank, status="ok", face=number, box=face.box, track=track, landmarks=face.mesh, **pose)

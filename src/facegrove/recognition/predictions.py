@@ -18,7 +18,8 @@ class Prediction:
 
     path: str | None
     """None for a picture that was given in memory."""
-    status: Literal["ok", "no_face", "unreadable"]
+    status: Literal["ok", "turned", "covered", "no_face", "unreadable"]
+    """A `turned` or `covered` face has a box and a pose, but no label."""
     face: int | None = None
     """The face's number within its picture, from 0 for the largest."""
     label: str | None = None
@@ -37,6 +38,14 @@ class Prediction:
     """On request, a map of how much each part of the aligned crop supports the likeliest class."""
     square: "Square | None" = field(default=None, compare=False, repr=False)
     """The part of the picture that `support` covers."""
+    yaw: float | None = None
+    """In degrees, positive when the nose points to the picture's right. A crop taken on trust has no pose."""
+    pitch: float | None = None
+    """Positive when the nose points up."""
+    roll: float | None = None
+    """Positive when the head leans clockwise."""
+    landmarks: "np.ndarray | None" = field(default=None, compare=False, repr=False)
+    """468 × 3: x and y in the upright picture's pixels, and depth at the same scale."""
 
     @property
     def confidence(self) -> float | None:
@@ -66,4 +75,7 @@ class Prediction:
             **dict(zip(("x", "y", "width", "height"), self.box or [None] * 4, strict=True)),
             **{f"p_{name}": self.probabilities.get(name) for name in classes},
             "reason": self.reason,
+            "yaw": self.yaw,
+            "pitch": self.pitch,
+            "roll": self.roll,
         }

@@ -189,13 +189,17 @@ class Recognizer:
         self._fitted().save(path)
 
     @classmethod
-    def load(cls, path: str | os.PathLike[str] = BUNDLED, *, n_jobs: int | None = -1) -> Self:
+    def load(
+        cls, path: str | os.PathLike[str] = BUNDLED, *, balance: float | None = None, n_jobs: int | None = -1
+    ) -> Self:
         """Open a saved model. No code in the file is run.
 
         Parameters
         ----------
         path : str or path, default="bundled"
             By default, the model that ships with facegrove.
+        balance : float, optional
+            As in `fit`, in place of the one that the model was saved with.
         n_jobs : int or None, default=-1
 
         Returns
@@ -203,7 +207,7 @@ class Recognizer:
         Recognizer
         """
         loaded = cls.__new__(cls)
-        loaded.model_ = FaceModel.load(path)
+        loaded.model_ = FaceModel.load(path).with_balance(balance)
         loaded.seed, loaded.n_jobs = loaded.model_.training.get("seed", 0), n_jobs
         return loaded
 

@@ -16,7 +16,7 @@ from facegrove.datasets.text import log, some
 from facegrove.errors import FacegroveError
 from facegrove.faces.preparation import Skipped
 from facegrove.features.orientations import Asymmetry
-from facegrove.model import FaceModel
+from facegrove.model import FaceModel, checked_balance
 from facegrove.recipes import Recipe
 
 
@@ -30,8 +30,7 @@ def train_model(
     n_jobs: int | None,
 ) -> tuple[FaceModel, tuple[Skipped, ...]]:
     """Also returns the images that could not be used."""
-    if not 0 <= balance <= 1:
-        raise FacegroveError(f"The balance must be from 0 to 1, not {balance}.")
+    checked_balance(balance)
     faces = prepare_dataset(within_splits(check_dataset(dataset), splits), crops=crops, n_jobs=n_jobs)
     classes = faces.dataset.classes
     if len(classes) < 2:
@@ -46,7 +45,6 @@ def train_model(
     training = {
         "facegrove": version("facegrove"),
         "seed": seed,
-        "balance": balance,
         "n": len(faces.labels),
         "subjects": None if faces.subjects is None else len(np.unique(faces.subjects)),
         "counts": dict(zip(classes, np.bincount(faces.labels).tolist(), strict=True)),

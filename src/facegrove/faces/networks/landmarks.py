@@ -20,6 +20,8 @@ _network = Network(LANDMARKER, input_size=192, black_level=0)
 class Fit(NamedTuple):
     landmarks: np.ndarray
     logit: float
+    depths: np.ndarray
+    """How far behind the head's centre each landmark lies, at the scale of the picture's pixels."""
 
 
 def fit_landmarks(image: np.ndarray, face: Square) -> Fit:
@@ -27,8 +29,8 @@ def fit_landmarks(image: np.ndarray, face: Square) -> Fit:
     view = face.scaled(_MARGIN)
     # Beyond the frame the network expects the edge repeated, as MediaPipe gives it.
     points, logit = _network.run(view.cut(image, _network.input_size, cv2.BORDER_REPLICATE))
-    landmarks = view.to_picture(points.reshape(LANDMARK_COUNT, 3)[:, :2] / _network.input_size)
-    return Fit(landmarks.astype(np.float32), logit.item())
+    points = points.reshape(LANDMARK_COUNT, 3) / _network.input_size
+    return Fit(view.to_picture(points[:, :2]).astype(np.float32), logit.item(), points[:, 2] * np.float32(view.side))
 
 
 def eye_centres(landmarks: np.ndarray) -> np.ndarray:

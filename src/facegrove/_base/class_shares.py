@@ -8,10 +8,33 @@ from sklearn.utils.class_weight import compute_class_weight
 
 from facegrove._base.columns import is_frame
 from facegrove._base.targets import Targets
-from facegrove._base.validation import checked_weights, group_ids
+from facegrove._base.validation import checked_weights, encode_targets, group_ids, has_several_columns
 
 _ROUNDING = 0.0101  # Thirds written as 0.33 pass.
 _RULE = "A y of several columns must hold class shares: numbers from 0 to 1 that sum to 1 in each row."
+
+
+def encode_classes(
+    given: Any, checked: np.ndarray, sample_weight: Any, groups: Any, class_weight: Any = None
+) -> tuple[np.ndarray, Targets]:
+    """As `encode_targets`, for labels or shares. `given` is the user's `y`, whose columns may name the classes."""
+    if not has_several_columns(given):
+        return encode_targets(checked, sample_weight, groups, class_weight)
+    classes, shares = read_shares(given)
+    return classes, _encode_shares(classes, shares, sample_weight, groups, class_weight)
+
+
+def checked_y(y: Any) -> Any:
+    """Shares as numbers, refused in our words before scikit-learn's checks meet them. Labels stay as they are."""
+    return read_shares(y)[1] if has_several_columns(y) else y
+
+
+def as_labels(y: Any, classes: np.ndarray) -> Any:
+    """With class shares for `y`, the class with each row's largest share."""
+    if not has_several_columns(y):
+        return y
+    named, shares = read_shares(y)
+    return (named if is_frame(y) else classes)[shares.argmax(axis=1)]
 
 
 def read_shares(y: Any) -> tuple[np.ndarray, np.ndarray]:
@@ -28,7 +51,7 @@ def read_shares(y: Any) -> tuple[np.ndarray, np.ndarray]:
     return np.asarray(y.columns) if is_frame(y) else np.arange(shares.shape[1]), shares / totals[:, None]
 
 
-def encode_shares(
+def _encode_shares(
     classes: np.ndarray, shares: np.ndarray, sample_weight: Any, groups: Any, class_weight: Any
 ) -> Targets:
     """A row counts as if it were split among its classes, with each part weighted as its class is."""

@@ -8,6 +8,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
+from facegrove._base.class_shares import as_labels
 from facegrove._base.records import Fitted, Settings
 
 _Class = TypeVar("_Class", bound=type)
@@ -61,6 +62,11 @@ class Classifier(ClassifierMixin, Estimator):
         """
         best = self.predict_proba(X).argmax(axis=1)
         return self.classes_[best]
+
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        """Give the accuracy. With class shares for `y`, the class with a row's largest share is the right one."""
+        self._fitted()
+        return super().score(X, as_labels(y, self.classes_), sample_weight)
 
 
 class StagedClassifier(Classifier):

@@ -15,6 +15,10 @@ class Targets(NamedTuple):
     shares: np.ndarray | None = None
     """Each row's share of each class, where the classes are given so. `labels` then holds the largest."""
 
+    def class_shares(self) -> np.ndarray:
+        """Shaped (rows, classes). A label is a share of 1."""
+        return np.eye(self.n_classes)[self.labels] if self.shares is None else self.shares
+
     def take(self, rows: np.ndarray) -> "Targets":
         groups = np.unique(self.groups[rows], return_inverse=True)[1]
         shares = None if self.shares is None else self.shares[rows]

@@ -55,6 +55,11 @@ def rows_to_fit(estimator: Any, X: Any, y: Any, wide_y: bool = False) -> tuple[A
     return check_X_y(coded(table, estimator._codings), y, estimator=estimator, **checks)
 
 
+def items_to_fit(estimator: Any, X: Any, y: Any, **checks: Any) -> tuple[np.ndarray, np.ndarray]:
+    """As `rows_to_fit`, for an estimator that takes only dense numbers."""
+    return validate_data(estimator, X, y, multi_output=has_several_columns(y), **FEATURE_CHECKS, **checks)
+
+
 def has_several_columns(y: Any) -> bool:
     shape = np.asarray(y).shape
     return len(shape) == 2 and shape[1] > 1

@@ -5,10 +5,16 @@ from typing import Any, Self
 
 import numpy as np
 from sklearn.utils import Tags
-from sklearn.utils.validation import validate_data
 
+from facegrove._base.class_shares import checked_y
 from facegrove._base.estimator import StagedClassifier, saved_as
-from facegrove._base.validation import FEATURE_CHECKS, generator_from, has_validation_set, items_to_scan
+from facegrove._base.validation import (
+    generator_from,
+    has_several_columns,
+    has_validation_set,
+    items_to_fit,
+    items_to_scan,
+)
 from facegrove.deep.cascade.base import layers_of_estimators
 from facegrove.deep.cascade.classifier import CascadeForestClassifier
 from facegrove.deep.cascade.importances import trace_importances
@@ -76,7 +82,8 @@ class DeepForestClassifier(StagedClassifier):
         ----------
         X : array-like of shape (n_samples, ...)
             Images or sequences.
-        y : array-like of shape (n_samples,)
+        y : array-like of shape (n_samples,) or (n_samples, n_classes)
+            Labels, or class shares as `ForestClassifier` takes them.
         sample_weight : array-like of shape (n_samples,), optional
         groups : array-like of shape (n_samples,), optional
             Images with the same value, such as one person's, stay together in every fold and bag.
@@ -87,14 +94,14 @@ class DeepForestClassifier(StagedClassifier):
         -------
         self
         """
-        X, y = validate_data(self, X, y, allow_nd=True, **FEATURE_CHECKS)
+        X, checked = items_to_fit(self, X, checked_y(y), allow_nd=True)
         validation = ([items_to_scan(self, X_val, X.shape[1:])], y_val) if has_validation_set(X_val, y_val) else None
-        return self._fit_views([X], y, sample_weight, groups, validation)
+        return self._fit_views([X], y if has_several_columns(y) else checked, sample_weight, groups, validation)
 
     def _fit_views(
         self,
         views: Sequence[np.ndarray],
-        y: np.ndarray,
+        y: Any,
         sample_weight: Any,
         groups: Any,
         validation: tuple[list[np.ndarray], Any] | None = None,

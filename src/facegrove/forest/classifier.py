@@ -4,10 +4,9 @@ from typing import Any, Self
 
 import numpy as np
 
-from facegrove._base.class_shares import encode_shares, read_shares
-from facegrove._base.columns import is_frame
+from facegrove._base.class_shares import checked_y, encode_classes
 from facegrove._base.estimator import Classifier, saved_as
-from facegrove._base.validation import encode_targets, has_several_columns, rows_to_fit
+from facegrove._base.validation import rows_to_fit
 from facegrove.forest.base import BaseForest
 
 
@@ -96,13 +95,8 @@ class ForestClassifier(Classifier, BaseForest):
         -------
         self
         """
-        if has_several_columns(y):
-            classes, shares = read_shares(y)
-            X, shares = rows_to_fit(self, X, shares, wide_y=True)
-            self.classes_, targets = classes, encode_shares(classes, shares, sample_weight, groups, self.class_weight)
-        else:
-            X, y = rows_to_fit(self, X, y)
-            self.classes_, targets = encode_targets(y, sample_weight, groups, self.class_weight)
+        X, checked = rows_to_fit(self, X, checked_y(y), wide_y=True)
+        self.classes_, targets = encode_classes(y, checked, sample_weight, groups, self.class_weight)
         if (out_of_bag := self._grow(X, [targets])) is not None:
             self.oob_decision_function_ = out_of_bag
             self.oob_score_ = float(np.mean(out_of_bag.argmax(axis=1) == targets.labels))
@@ -121,10 +115,3 @@ class ForestClassifier(Classifier, BaseForest):
         ndarray of shape (n_samples, n_classes)
         """
         return self._predict(X)
-
-    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
-        """Give the accuracy. With class shares for `y`, the class with a row's largest share is the right one."""
-        if has_several_columns(y):
-            classes, shares = read_shares(y)
-            y = (classes if is_frame(y) else self.classes_)[shares.argmax(axis=1)]
-        return super().score(X, y, sample_weight)

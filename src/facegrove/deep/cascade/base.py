@@ -20,7 +20,6 @@ from facegrove._base.validation import (
     finite_rows,
     generator_from,
     has_validation_set,
-    rows_to_fit,
 )
 from facegrove._utils.parallel import single_threaded_blas
 from facegrove.deep.cascade.importances import trace_importances
@@ -28,6 +27,9 @@ from facegrove.deep.cascade.layer import LayerData, fit_layer, without_needless_
 from facegrove.deep.cascade.learners import as_layer_member, fit_learner, seeded
 from facegrove.deep.cascade.predictor import CascadePredictor, Layer, Outputs
 from facegrove.deep.cascade.stopping import GrownLayer, ValidationRows, until_no_gain
+
+Encoded = tuple[Any, Any, list[tuple[Targets, CascadePredictor]]]
+"""`X` and `y` once checked, and for each target its rows and a cascade that has no layers yet."""
 
 
 class BaseCascade(Estimator):
@@ -66,7 +68,8 @@ class BaseCascade(Estimator):
         ----------
         X : array-like or sparse matrix of shape (n_samples, n_features)
         y : array-like of shape (n_samples,)
-            In a regression, it may have a column for each of several targets.
+            It may have several columns: class shares as `ForestClassifier` takes them, or a regression's targets.
+            Another library's classifier learns each row's largest share.
         sample_weight : array-like of shape (n_samples,), optional
         groups : array-like of shape (n_samples,), optional
             Rows with the same value stay together in every fold and bag.
@@ -80,21 +83,19 @@ class BaseCascade(Estimator):
         -------
         self
         """
-        X, y = rows_to_fit(self, X, y, wide_y=get_tags(self).target_tags.multi_output)
         self._check_parameters()
-        columns, rng = y.reshape(len(y), -1).T, generator_from(self.random_state)
+        X, y, encoded = self._encode(X, y, sample_weight, groups)
+        columns, rng = self._columns(y), generator_from(self.random_state)
         given: Sequence[ValidationRows | None] = [None] * len(columns)
         if has_validation_set(X_val, y_val):
-            X_val, val_columns = finite_rows(self, X_val), np.asarray(y_val).reshape(len(y_val), -1).T
+            X_val, val_columns = finite_rows(self, X_val), self._columns(y_val)
             if len(val_columns) != len(columns):
                 raise ValueError(f"y_val has {len(val_columns)} columns, but y has {len(columns)}.")
             given = [
                 ValidationRows(X_val, column, np.ones(len(column)), np.arange(len(column))) for column in val_columns
             ]
-        each = zip(self._encode(y, sample_weight, groups), columns, given, strict=True)
-        self._predictor = as_one(
-            [self._grow(*encoded, X, column, rows, votes_for, rng) for encoded, column, rows in each]
-        )
+        each = zip(encoded, columns, given, strict=True)
+        self._predictor = as_one([self._grow(*start, X, column, rows, votes_for, rng) for start, column, rows in each])
         return self
 
     def _grow(
@@ -249,9 +250,12 @@ class BaseCascade(Estimator):
     def _named_learners(self) -> dict[str, Any]:
         raise NotImplementedError
 
-    def _encode(self, y: np.ndarray, sample_weight: Any, groups: Any) -> Iterator[tuple[Targets, CascadePredictor]]:
-        """For each column of `y`, the targets and a cascade that has no layers yet."""
+    def _encode(self, X: Any, y: Any, sample_weight: Any, groups: Any) -> Encoded:
         raise NotImplementedError
+
+    def _columns(self, y: Any) -> np.ndarray:
+        """What each target's layers are scored against."""
+        return np.asarray(y).reshape(len(y), -1).T
 
     def _row_scores(self, predictions: np.ndarray, y: np.ndarray, weights: np.ndarray | None) -> np.ndarray:
         raise NotImplementedError

@@ -7,10 +7,11 @@ from typing import Any
 
 import numpy as np
 
+from facegrove._base.class_shares import as_labels, checked_y, encode_classes
 from facegrove._base.estimator import StagedClassifier, saved_as
 from facegrove._base.targets import Targets
-from facegrove._base.validation import check_choice, encode_targets, finite_rows
-from facegrove.deep.cascade.base import BaseCascade
+from facegrove._base.validation import check_choice, finite_rows, rows_to_fit
+from facegrove.deep.cascade.base import BaseCascade, Encoded
 from facegrove.deep.cascade.blend import blend_held_out, fit_blend
 from facegrove.deep.cascade.layer import LayerData
 from facegrove.deep.cascade.predictor import CascadePredictor, Layer, Outputs, learner_vectors
@@ -142,10 +143,15 @@ class CascadeForestClassifier(StagedClassifier, BaseCascade):
         forests = {kind: ForestClassifier(self.n_estimators, kind=kind) for kind in KINDS}
         return {**forests, "logistic": LogisticLearner()}
 
-    def _encode(self, y: np.ndarray, sample_weight: Any, groups: Any) -> Iterator[tuple[Targets, CascadePredictor]]:
-        self.classes_, targets = encode_targets(y, sample_weight, groups)
-        class_shares = np.bincount(targets.labels, targets.weights) / targets.weights.sum()
-        yield targets, CascadePredictor([], np.empty(0), self.n_features_in_, class_shares)
+    def _encode(self, X: Any, y: Any, sample_weight: Any, groups: Any) -> Encoded:
+        X, checked = rows_to_fit(self, X, checked_y(y), wide_y=True)
+        self.classes_, targets = encode_classes(y, checked, sample_weight, groups)
+        class_shares = np.bincount(targets.labels, targets.weights, targets.n_classes) / targets.weights.sum()
+        cascade = CascadePredictor([], np.empty(0), self.n_features_in_, class_shares)
+        return X, self.classes_[targets.labels], [(targets, cascade)]
+
+    def _columns(self, y: Any) -> np.ndarray:
+        return super()._columns(as_labels(y, self.classes_))
 
     def _calibrates(self, targets: Targets) -> bool:
         if self.calibrated != "auto":

@@ -37,9 +37,10 @@ def fit_learner(learner: Any, X: np.ndarray, votes_for: np.ndarray, targets: Tar
         if not targets.weights[rows].any():
             raise ValueError("All the weight lies in one fold, which leaves none to train on. Weight more groups.")
         extras[keyword] = targets.weights[rows]
+    y = targets.shares if targets.shares is not None and is_ours(learner) else targets.labels
     # The setting belongs to the calling thread, so it is fixed here to be the same wherever the fit runs.
     with config_context(enable_metadata_routing=False):
-        learner.fit(X[rows], targets.labels[rows], **extras)
+        learner.fit(X[rows], y[rows], **extras)
 
 
 def _keyword(learner: Any, name: str) -> str | None:

@@ -12,8 +12,8 @@ from sklearn.metrics import r2_score
 from facegrove._base.estimator import saved_as
 from facegrove._base.per_target import each_target, shaped_as_y
 from facegrove._base.targets import Targets
-from facegrove._base.validation import encode_values, finite_rows
-from facegrove.deep.cascade.base import BaseCascade
+from facegrove._base.validation import encode_values, finite_rows, rows_to_fit
+from facegrove.deep.cascade.base import BaseCascade, Encoded
 from facegrove.deep.cascade.blend import fit_weighted_mean
 from facegrove.deep.cascade.predictor import CascadePredictor, Layer, Outputs, learner_vectors
 from facegrove.forest.ensemble import KINDS
@@ -95,11 +95,14 @@ class CascadeForestRegressor(MultiOutputMixin, RegressorMixin, BaseCascade):
         forests = {kind: ForestRegressor(self.n_estimators, kind=kind) for kind in KINDS}
         return forests | {"random": ForestRegressor(self.n_estimators, max_features=1 / 3)}
 
-    def _encode(self, y: np.ndarray, sample_weight: Any, groups: Any) -> Iterator[tuple[Targets, CascadePredictor]]:
-        for targets in encode_values(y, sample_weight, groups):
-            values = targets.labels[targets.weights > 0]
-            median, scale = float(np.median(values)), float(values.std()) or 1.0
-            yield targets, CascadePredictor([], np.empty(0), self.n_features_in_, None, median, scale)
+    def _encode(self, X: Any, y: Any, sample_weight: Any, groups: Any) -> Encoded:
+        X, y = rows_to_fit(self, X, y, wide_y=True)
+        return X, y, [(targets, self._without_layers(targets)) for targets in encode_values(y, sample_weight, groups)]
+
+    def _without_layers(self, targets: Targets) -> CascadePredictor:
+        values = targets.labels[targets.weights > 0]
+        median, scale = float(np.median(values)), float(values.std()) or 1.0
+        return CascadePredictor([], np.empty(0), self.n_features_in_, None, median, scale)
 
     def _calibrated(self, layer: Layer, outputs: Outputs, targets: Targets) -> Layer:
         return replace(layer, blend=fit_weighted_mean(learner_vectors(outputs), targets))

@@ -8,11 +8,11 @@ from scipy.linalg import solve_triangular
 from scipy.linalg.lapack import spstrf
 from scipy.optimize import Bounds, minimize
 from sklearn.utils.extmath import randomized_svd
-from sklearn.utils.validation import validate_data
 
+from facegrove._base.class_shares import checked_y, encode_classes
 from facegrove._base.estimator import Classifier, saved_as
 from facegrove._base.targets import Targets
-from facegrove._base.validation import FEATURE_CHECKS, encode_targets, finite_rows
+from facegrove._base.validation import finite_rows, items_to_fit
 from facegrove.deep.linear.centring import centred, column_spread
 from facegrove.deep.linear.log_loss import log_loss
 from facegrove.deep.linear.predictor import LogisticPredictor
@@ -38,10 +38,10 @@ class LogisticLearner(Classifier):
         A vote may only count for its own class. Free to subtract held-out votes, the regression would
         recover from them the labels that they were trained on, and score far above chance on noise.
         """
-        X, y = validate_data(self, X, y, **FEATURE_CHECKS)
+        X, checked = items_to_fit(self, X, checked_y(y))
         if not self.C > 0:
             raise ValueError(f"C must be above 0, not {self.C}.")
-        self.classes_, targets = encode_targets(y, sample_weight, None, self.class_weight)
+        self.classes_, targets = encode_classes(y, checked, sample_weight, None, self.class_weight)
         means, variances = column_spread(X)
         votes_for = np.full(X.shape[1], -1) if votes_for is None else np.asarray(votes_for)
         order, n_plain = np.argsort(votes_for >= 0, kind="stable"), np.count_nonzero(votes_for < 0)  # Votes go last.
@@ -88,7 +88,7 @@ def _minimise_log_loss(
 
     The last columns are votes, and `votes` marks each one's class.
     """
-    truth, weights = np.eye(targets.n_classes)[:, targets.labels], targets.weights / targets.weights.sum()
+    truth, weights = targets.class_shares().T.copy(), targets.weights / targets.weights.sum()
     penalty, n_plain = 1 / (C * targets.weights.sum()), rows.shape[1] - len(votes)
     plain, (voters, voted) = rows[:, :n_plain], np.nonzero(votes)
     # Each class's votes are a table of their own, which spares multiplying them by the other classes' zeros.

@@ -35,7 +35,7 @@ def fit_linear_windows(
     folds = [np.flatnonzero(fold_of_row == fold) for fold in np.unique(fold_of_row)]
     # Scores stray outside 0..1, so they aim at a quarter and three quarters. Components reach 0 and 1 at four sigma.
     n_scores = targets.n_classes * with_scores
-    aims = np.eye(targets.n_classes, n_scores, dtype=np.float32)[targets.labels] / 2
+    aims = targets.class_shares()[:, :n_scores].astype(np.float32) / 2
 
     def fit(corner: int) -> tuple[np.ndarray, ...]:
         columns = corner + values

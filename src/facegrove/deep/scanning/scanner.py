@@ -9,18 +9,17 @@ from typing import Any, Self
 import numpy as np
 from sklearn.base import ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.utils import Tags, check_scalar
-from sklearn.utils.validation import validate_data
 
+from facegrove._base.class_shares import checked_y, encode_classes
 from facegrove._base.estimator import Estimator, saved_as
 from facegrove._base.folds import validation_rows
 from facegrove._base.targets import Targets
 from facegrove._base.validation import (
-    FEATURE_CHECKS,
     check_choice,
     check_leaves_groups_out,
     check_validation_fraction,
-    encode_targets,
     generator_from,
+    items_to_fit,
     items_to_scan,
 )
 from facegrove._utils.parallel import single_threaded_blas
@@ -127,7 +126,8 @@ class MultiGrainedScanner(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Est
         ----------
         X : array-like of shape (n_samples, ...)
             Images or sequences.
-        y : array-like of shape (n_samples,)
+        y : array-like of shape (n_samples,) or (n_samples, n_classes)
+            Labels, or class shares as `ForestClassifier` takes them.
         sample_weight : array-like of shape (n_samples,), optional
         groups : array-like of shape (n_samples,), optional
             Images with the same value, such as one person's, stay together in every bag and fold.
@@ -175,9 +175,9 @@ class MultiGrainedScanner(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Est
 
     @single_threaded_blas
     def _fit(self, X: Any, y: Any, sample_weight: Any, groups: Any, fraction: float | None) -> np.ndarray:
-        X, y = validate_data(self, X, y, allow_nd=True, **FEATURE_CHECKS)
+        X, checked = items_to_fit(self, X, checked_y(y), allow_nd=True)
         images = X.reshape(-1, *_image_shape(X.shape, self.sequences))
-        self.classes_, targets = encode_targets(y, sample_weight, groups)
+        self.classes_, targets = encode_classes(y, checked, sample_weight, groups)
         check_leaves_groups_out(targets)
         check_validation_fraction(fraction)
         windows, scans = zip(*self._fit_windows(images, targets, validation_rows(targets, fraction)), strict=True)

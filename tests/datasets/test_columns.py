@@ -4,18 +4,9 @@ import pytest
 from datasets.trees import column, touch, write
 
 from facegrove._utils.escaping import csv_text
-from facegrove.datasets import load_dataset
+from facegrove.datasets import column_values, load_dataset
 from facegrove.errors import FacegroveError
 from facegrove.recognition.predictions import Prediction
-
-
-@pytest.fixture
-def load(tmp_path):
-    def load(*lines, **options):
-        touch(tmp_path, *{line.split(",")[0] for line in lines[1:]})
-        return load_dataset(write(tmp_path / "m.csv", "\n".join(lines)), **options)
-
-    return load
 
 
 def test_unused_columns_are_named_and_one_can_be_the_subject(load, caplog, tmp_path):
@@ -152,3 +143,15 @@ def test_class_numbers_stay_classes(load, labels):
 def test_classes_asked_for_by_name_are_classes(load):
     lines = [f"{label}.png,{label}" for label in (0, 25, 50, 75, 100)]
     assert len(load("path,label", *lines, classes="0,25,50,75,100").classes) == 5
+
+
+def test_values_of_a_named_column(load):
+    lines = "a.png,Happiness,ann,Female,1,2", "b.png,sad,bo,female,1,2", "c.png,sad,bo,female,1,2", "d.png,sad,cy"
+    dataset = load("path,Emotion,subject,Self-reported Sex,take,take", *lines)
+    assert dataset.samples[0].columns["Self-reported Sex"] == "Female"
+    assert column_values(dataset, "self_reported_sex") == ["female", "female", "female", None]
+    assert column_values(dataset, "label") == ["happy", "sad", "sad", "sad"]
+    assert column_values(dataset, "Participant") == ["ann", "bo", "bo", "cy"]
+    for name, message in ("fold", "columns are label, subject, path, Emotion, Self"), ("take", "could mean"):
+        with pytest.raises(FacegroveError, match=message):
+            column_values(dataset, name)

@@ -57,7 +57,9 @@ def test_ferplus(tmp_path, layout, place, caplog):
     if not layout.startswith("folders"):
         write_pixels(root)
     assert found(root / place) == LABELLED
-    assert all(reason in caplog.text for reason in ("1 with no majority", "1 voted unknown", "1 voted not a face"))
+    assert all(
+        reason in caplog.text for reason in ("1 image with no majority", "1 voted unknown", "1 voted not a face")
+    )
 
 
 @pytest.mark.parametrize("place", ["FER2013Valid", "FER2013Valid/label.csv"])
@@ -156,3 +158,20 @@ def test_affectnet_s_folders_are_no_classes_without_its_tables(tmp_path):
     touch(tmp_path / "Manually_Annotated_Images", "1/a.jpg", "2/b.jpg")
     with pytest.raises(FacegroveError, match=r"training\.csv"):
         load_dataset(tmp_path)
+
+
+@pytest.mark.parametrize("write_faces", [write_pixels, write_parts])
+def test_ferplus_gives_its_votes_as_shares_or_targets(tmp_path, write_faces):
+    write_votes(tmp_path, [ROWS[0], ("Training", ROWS[1][1], "5,0,0,5,0,0,0,0,0,0"), *ROWS[2:]])
+    write_faces(tmp_path, **({"votes": False} if write_faces is write_parts else {}))
+    dataset = load_dataset(tmp_path)
+    shares = {sample.file_name: sample.shares for sample in dataset.with_undecided().samples}
+    assert shares["fer0000000.png"] == pytest.approx({"neutral": 0.8, "sad": 0.2})
+    assert (len(dataset), shares["fer0000001.png"]) == (3, {"neutral": 0.5, "sad": 0.5})
+    assert sorted(column(load_dataset(tmp_path, target="sadness"), "values")) == [(0,), (1,), (5,), (9,)]
+
+
+def test_affectnet_s_valence_and_arousal(tmp_path):
+    touch(tmp_path / "Manually_Annotated_Images", "1/a.jpg", "2/b.JPG", "2/none.jpg")
+    write(tmp_path / "training.csv", f"{TRAINING}2/none.jpg,1,1,9,9,{LANDMARKS},8,0.25,-1\n")
+    assert column(load_dataset(tmp_path, target="valence,arousal"), "values") == [(0.5, 0.1), (-0.5, 0.1), (0.25, -1)]

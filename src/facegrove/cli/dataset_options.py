@@ -17,6 +17,16 @@ Data = Annotated[
     Path,
     typer.Argument(metavar="DATA", help="A standard set's folder, class folders, or a CSV or Excel manifest."),
 ]
+DataSets = Annotated[
+    list[Path],
+    typer.Argument(metavar="DATA...", help="One or more sets: standard sets, class folders, CSV or Excel manifests."),
+]
+Target = Annotated[
+    str | None,
+    typer.Option(
+        metavar="COLUMN[,COLUMN]", help="Columns of numbers to learn, in place of classes.", rich_help_panel=_PANEL
+    ),
+]
 
 
 class Selection(NamedTuple):
@@ -59,10 +69,10 @@ class Selection(NamedTuple):
         typer.Option(help="KDEF: frontal (the default), all, or some of FL,HL,S,HR,FR.", rich_help_panel=_PANEL),
     ] = None
 
-    def load(self, path: Path) -> "Dataset":
+    def load(self, paths: Path | list[Path], target: str | None = None) -> "Dataset":
         from facegrove.datasets import load_dataset
 
-        return load_dataset(path, **self._asdict())
+        return load_dataset(paths, target=target, **self._asdict())
 
 
 def with_selection(command: Callable[..., None]) -> Callable[..., None]:

@@ -45,7 +45,7 @@ def is_standard_class(name: str) -> bool:
 
 
 def ordered_classes(labels: Iterable[str]) -> tuple[str, ...]:
-    present = set(labels)
+    present = set(labels) - {""}
     return (*(name for name in STANDARD_CLASSES if name in present), *sorted(present.difference(STANDARD_CLASSES)))
 
 

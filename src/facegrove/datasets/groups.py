@@ -4,13 +4,13 @@ import numpy as np
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
-from facegrove.datasets.prepared import PreparedDataset
+from facegrove.datasets.prepared import PreparedDataset, shared_ids
 
 
 def fold_groups(faces: PreparedDataset, duplicates: np.ndarray) -> np.ndarray:
     """An id per image, shared along any chain of one subject, one clip or duplicates."""
     groups = duplicates
-    for ids in (faces.clips, faces.subjects):
+    for ids in (faces.clips, shared_ids([sample.subject for sample in faces.dataset.samples])):
         if ids is not None:
             groups = _linked(ids, groups)
     return groups

@@ -6,10 +6,10 @@ from pathlib import Path
 
 from facegrove._utils.options import option
 from facegrove.datasets.classes import CLASS_NUMBERS, canonical_class, is_standard_class
+from facegrove.datasets.options import NoLabelsError
 from facegrove.datasets.table import Dataset
 from facegrove.datasets.tabular.cells import as_number
 from facegrove.datasets.text import log, some, spelling_key
-from facegrove.errors import FacegroveError
 from facegrove.faces.images import is_image_file
 
 # Copies of these two sets keep their numbers as labels. Copies of CK+ each count in their own way.
@@ -54,10 +54,12 @@ def check_classes(dataset: Dataset, path: Path) -> None:
         kind = "ratings, names or notes, being nearly all different"
     else:
         return
-    raise FacegroveError(
+    rated = dataset.samples[0].line and kind.startswith("ratings")
+    raise NoLabelsError(
         f"The labels of {path} look like {kind}, not classes: {len(dataset.classes)} values for {len(dataset)} images, "
         f"such as {some([repr(label[:20]) for label in labels], 3)}. Give each image one of a few classes. "
         f"If these are the classes, name them with {option('classes')}."
+        + (f" To learn them as numbers, name their column with {option('target')}." if rated else "")
     )
 
 

@@ -2,17 +2,21 @@
 
 import os
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from facegrove._utils.options import option
 from facegrove.datasets.classes import chosen_classes, class_key
+from facegrove.datasets.combining import combine
 from facegrove.datasets.detection.layouts import read_layout
 from facegrove.datasets.labels import check_classes, class_names
 from facegrove.datasets.names import standard_name
-from facegrove.datasets.options import Options
+from facegrove.datasets.options import Options, UnsuitedOptionError
 from facegrove.datasets.readers import affectnet, ckplus, fer2013, ferplus, folders, manifest
+from facegrove.datasets.several import read_each
+from facegrove.datasets.shares import among_classes
 from facegrove.datasets.subjects import with_subjects
 from facegrove.datasets.table import Dataset
 from facegrove.datasets.text import Choice, choices, counted, log, some, spelling_key
@@ -21,9 +25,10 @@ from facegrove.errors import FacegroveError
 
 
 def load_dataset(
-    path: str | os.PathLike[str],
+    path: str | os.PathLike[str] | Iterable[str | os.PathLike[str]],
     *,
     classes: Choice = "all",
+    target: Choice | None = None,
     subject_pattern: str | None = None,
     subject_column: str | None = None,
     subject_folders: str | None = None,
@@ -38,9 +43,12 @@ def load_dataset(
 
     Parameters
     ----------
-    path : str or path
+    path : str or path, or a list of them
+        Several sets are joined by `combine`. An option then applies to those that it suits.
     classes : str or sequence of str, default="all"
         "all", "six" or class names.
+    target : str or sequence of str, optional
+        The headings of columns of numbers to learn. The table then needs no labels.
     subject_pattern : str, optional
         A regular expression whose first group, or whole match, is the subject in a file name.
     subject_column : str, optional
@@ -60,32 +68,72 @@ def load_dataset(
     -------
     Dataset
     """
-    path, asked = _absolute(path), choices(classes)
-    named = frozenset(map(class_key, asked)) - {"all", "six"}
+    paths = [_absolute(each) for each in ([path] if isinstance(path, str | os.PathLike) else path)]
+    if target is not None and not choices(target):
+        raise FacegroveError(f"{option('target')} is empty: give headings with commas between them.")
+    options = Options(
+        classes=tuple(choices(classes)),
+        targets=() if target is None else tuple(choices(target)),
+        subject_pattern=subject_pattern,
+        subject_column=subject_column,
+        subject_folders=subject_folders,
+        images=None if images is None else _absolute(images),
+        neutral=neutral,
+        intensities=intensities,
+        angles=angles,
+        among_several=len(paths) > 1,
+    )
+    if len(paths) == 1:
+        return _load(paths[0], options)
+    if repeated := [each for each, count in Counter(paths).items() if count > 1]:
+        raise FacegroveError(f"The set {repeated[0]} is given twice. Give it once.")
+    dataset = combine(read_each(paths, options, _load))
+    if named := [name for name in options.classes if class_key(name) in options.named_classes]:
+        chosen_classes(named, dataset.classes)
+    return dataset
+
+
+def _load(path: Path, options: Options) -> Dataset:
     try:
-        folder = None if images is None else _absolute(images)
-        options = Options(named, subject_pattern, subject_column, subject_folders, folder, neutral)
         dataset = read_layout(path, options)
     except OSError as error:
         raise FacegroveError(f"Cannot read {error.filename or path}: {error.strerror}.") from error
     _check_options(options, dataset.layout, path)
-    dataset = with_views(with_views(dataset, INTENSITY, intensities), ANGLE, angles)
+    dataset = with_views(with_views(dataset, INTENSITY, options.intensities), ANGLE, options.angles)
     if not dataset.samples:
         raise FacegroveError(f"No image of {path} is left to use.")
 
-    dataset = _recognised(dataset)
+    dataset = replace(_recognised(dataset), targets=options.targets, paths={path.name: path})
     dataset = _spelled_alike(_renamed(dataset, "label", class_names(dataset)), "label")
-    dataset = _with_classes(dataset, chosen_classes(asked, dataset.classes) | ({"neutral"} if neutral else set()))
-    if not named.issuperset(map(class_key, dataset.classes)):
+    dataset = _with_classes(dataset, options, path)
+    if not (options.targets or options.named_classes.issuperset(map(class_key, dataset.classes))):
         check_classes(dataset, path)
-    dataset = _spelled_alike(_spelled_alike(with_subjects(dataset, subject_pattern), "subject"), "fold")
+    dataset = _with_people(dataset, options, path)
+    _check_all_or_none(dataset, "split", path, "Give every image a split, or none.")
+    dataset = dataset.without_undecided()
+    if dataset.undecided:
+        log.info(
+            "No class has a majority in %s, to train on but not to score.", counted(len(dataset.undecided), "image")
+        )
+    return dataset
+
+
+def _with_people(dataset: Dataset, options: Options, path: Path) -> Dataset:
+    pattern, subject_column = options.subject_pattern, options.subject_column
+    # A pattern meant for another set could match something else here.
+    if pattern and options.among_several and (dataset.known_as or all(each.subject for each in dataset.samples)):
+        raise UnsuitedOptionError(
+            f"Among several sets, {option('subject_pattern')} applies only to one that is no standard set "
+            "and has no subject ids.",
+            "subject_pattern",
+        )
+    dataset = _spelled_alike(_spelled_alike(with_subjects(dataset, pattern), "subject"), "fold")
     if dataset.layout == manifest.LAYOUT:
         dataset = _spelled_alike(dataset, "group")
     if subject_column is not None and not any(sample.subject for sample in dataset.samples):
         raise FacegroveError(f"The column {subject_column!r} of {path} names nobody.")
     remedy = f"Name the others' subjects with {option('subject_pattern')} or in a manifest's subject column."
     _check_all_or_none(dataset, "subject", path, remedy)
-    _check_all_or_none(dataset, "split", path, "Give every image a split, or none.")
     return dataset
 
 
@@ -99,10 +147,12 @@ def _check_options(options: Options, layout: str, path: Path) -> None:
         ("neutral", options.neutral, [ckplus.LAYOUT], "CK+'s official tree"),
         ("subject_column", options.subject_column is not None, [*listed, fer2013.LAYOUT], "a manifest"),
         ("subject_folders", options.subject_folders, folders.LAYOUTS, "class folders"),
+        ("target", options.targets, [*listed, fer2013.LAYOUT, ferplus.LAYOUT], "a table with columns of numbers"),
         ("images", options.images, [*listed, ferplus.LAYOUT], "a table that lists files"),
     ]:
         if given and layout not in layouts:
-            raise FacegroveError(f"{option(keyword)} applies only to {in_words}, and {path} is read as {layout}.")
+            message = f"{option(keyword)} applies only to {in_words}, and {path} is read as {layout}."
+            raise FacegroveError(message) if keyword == "target" else UnsuitedOptionError(message, keyword)
 
 
 def _recognised(dataset: Dataset) -> Dataset:
@@ -132,10 +182,25 @@ def _spelled_alike(dataset: Dataset, column: str) -> Dataset:
     return dataset
 
 
-def _with_classes(dataset: Dataset, chosen: set[str]) -> Dataset:
-    kept = dataset.with_samples(sample for sample in dataset.samples if sample.label in chosen)
-    if others := [name for name in dataset.classes if name not in chosen]:
-        log.info("Left out %s of classes not asked for: %s.", counted(len(dataset) - len(kept), "image"), some(others))
+def _with_classes(dataset: Dataset, options: Options, path: Path) -> Dataset:
+    present, asked = dataset.without_undecided().classes, list(options.classes)
+    if "all" in map(class_key, asked) and not options.named_classes and not all(s.label for s in dataset.samples):
+        return dataset
+    if not present:
+        raise FacegroveError(f"No image of {path} has a label, or a class with over half of its votes.")
+    if options.among_several:
+        lacking = options.named_classes.difference(map(class_key, present))
+        asked = [name for name in asked if class_key(name) not in lacking]
+        if options.classes and not asked:
+            raise FacegroveError(f"{path} has no class that {option('classes')} asks for, only {some(present, 20)}.")
+    chosen = chosen_classes(asked, present) | ({"neutral"} if options.neutral else set())
+    by_key = {class_key(name): name for name in chosen}
+    kept = dataset.with_samples(filter(None, (among_classes(sample, by_key) for sample in dataset.samples)))
+    dropped = len(dataset.without_undecided()) - len(kept.without_undecided())
+    if others := [name for name in present if name not in chosen]:
+        log.info("Left out %s of classes not asked for: %s.", counted(dropped, "image"), some(others))
+    if unclear := len(dataset) - len(kept) - dropped:
+        log.info("Left out %s with no majority and at most half the votes for the classes.", counted(unclear, "image"))
     return kept
 
 

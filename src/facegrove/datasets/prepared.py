@@ -22,22 +22,47 @@ class PreparedDataset(PreparedFaces):
 
     @cached_property
     def labels(self) -> np.ndarray:
-        """Each image's index into `dataset.classes`."""
-        index = {name: number for number, name in enumerate(self.dataset.classes)}
+        """Each image's index into `dataset.classes`, or -1 if it has no label."""
+        index = {name: number for number, name in enumerate(self.dataset.classes)} | {"": -1}
         return np.array([index[sample.label] for sample in self.dataset.samples], dtype=np.intp)
 
     @cached_property
+    def shares(self) -> np.ndarray | None:
+        """Faces × `dataset.classes`, in rows that sum to 1. None if no face has votes; one without has 1 for its label.
+
+        To train on the faces with no majority too, prepare `dataset.with_undecided()`, before choosing splits or other
+        samples. `undecided` then marks them: keep them out of every score and count.
+        """
+        samples, classes = self.dataset.samples, self.dataset.classes
+        if not any(sample.shares for sample in samples):
+            return None
+        shares = np.array([[(sample.shares or {}).get(name, 0.0) for name in classes] for sample in samples])
+        without = np.flatnonzero(~shares.any(axis=1))
+        shares[without, self.labels[without]] = 1
+        return shares / shares.sum(axis=1, keepdims=True)
+
+    @cached_property
+    def undecided(self) -> np.ndarray:
+        """Whether each face's votes gave no label. `labels` has the class with most votes, which serves to stratify."""
+        return np.array([sample.undecided for sample in self.dataset.samples], dtype=bool)
+
+    @cached_property
+    def values(self) -> np.ndarray | None:
+        """Faces × `dataset.targets`, with no value missing. None if the set has no targets."""
+        samples, targets = self.dataset.samples, self.dataset.targets
+        return np.array([sample.values for sample in samples], float).reshape(-1, len(targets)) if targets else None
+
+    @cached_property
     def subjects(self) -> np.ndarray | None:
+        """None unless every face has one."""
         subjects = [sample.subject for sample in self.dataset.samples]
         return np.array(subjects, dtype=str) if subjects and all(subjects) else None
 
     @cached_property
     def clips(self) -> np.ndarray | None:
-        """An id for each sample's `group`. A sample with none has an id of its own."""
-        groups = [sample.group for sample in self.dataset.samples]
-        firsts: dict[str | int, int] = {}
-        ids = [firsts.setdefault(group or index, index) for index, group in enumerate(groups)]
-        return np.array(ids) if any(groups) else None
+        """An id for each sample's `group`, or its subject where only some have one. The rest have ids of their own."""
+        samples, partly = self.dataset.samples, self.subjects is None
+        return shared_ids([sample.group or (sample.subject if partly else None) for sample in samples])
 
     def without_trained(self, trained_on: np.ndarray) -> "PreparedDataset":
         """The same set, with the marked images among the skipped ones."""
@@ -47,6 +72,13 @@ class PreparedDataset(PreparedFaces):
         arrays = {name: value[~trained_on] for name, value in values.items() if isinstance(value, np.ndarray)}
         rest = self.dataset.with_samples(samples[index] for index in np.flatnonzero(~trained_on))
         return replace(self, dataset=rest, skipped=self.skipped + skipped, **arrays)
+
+
+def shared_ids(names: list[str | None]) -> np.ndarray | None:
+    """An id for each name, and one of its own for each None. None if there are no names."""
+    firsts: dict[str | int, int] = {}
+    ids = [firsts.setdefault(name or index, index) for index, name in enumerate(names)]
+    return np.array(ids) if any(names) else None
 
 
 def table_of_samples(data: Dataset | PreparedDataset) -> Dataset:

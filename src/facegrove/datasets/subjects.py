@@ -16,6 +16,7 @@ from facegrove.datasets.folders.folder_names import (
 )
 from facegrove.datasets.folders.subfolders import recur_across_classes
 from facegrove.datasets.names import standard_name
+from facegrove.datasets.options import UnsuitedOptionError
 from facegrove.datasets.splits import split_in_name
 from facegrove.datasets.table import Dataset, Sample
 from facegrove.datasets.text import log, some, spelling_key
@@ -63,10 +64,11 @@ def _from_pattern(pattern: str, samples: Sequence[Sample], known: list[str | Non
     subjects = [matched or subject for matched, subject in zip(found, known, strict=True)]
     unmatched = subjects if any(found) else found
     if missed := [sample.name for sample, subject in zip(samples, unmatched, strict=True) if not subject]:
-        raise FacegroveError(
+        message = (
             f"{option('subject_pattern', pattern)} finds no subject in {len(missed)} of {len(samples)} file names: "
             f"{some(missed)}."
         )
+        raise FacegroveError(message) if any(found) else UnsuitedOptionError(message, "subject_pattern")
     return subjects
 
 

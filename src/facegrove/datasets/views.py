@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from facegrove._utils.options import option
 from facegrove.datasets.names import standard_name
+from facegrove.datasets.options import UnsuitedOptionError
 from facegrove.datasets.readers import coded
 from facegrove.datasets.table import Dataset
 from facegrove.datasets.text import Choice, choices, report_left_out
@@ -35,8 +36,9 @@ def with_views(dataset: Dataset, view: View, asked: Choice | None) -> Dataset:
     wanted = _codes(view, asked)
     names = [standard_name(sample.file_name) for sample in dataset.samples]
     if all(name.known_as != view.known_as for name in names):
-        raise FacegroveError(
-            f"{option(view.keyword)} applies only to {view.known_as}, and no file here is named like its files."
+        raise UnsuitedOptionError(
+            f"{option(view.keyword)} applies only to {view.known_as}, and no file here is named like its files.",
+            view.keyword,
         )
     # BU-3DFE's neutral faces have the intensity 0, and stay.
     unwanted = [getattr(name, view.field) in set(view.codes) - wanted for name in names]

@@ -8,7 +8,7 @@ from facegrove.datasets.detection.label_source import labelling_table
 from facegrove.datasets.detection.standard_sets import find_ferplus, missing_faces, read_standard_set
 from facegrove.datasets.detection.table_kinds import find_tables, is_table, table_kind
 from facegrove.datasets.folders.nearby import entries
-from facegrove.datasets.options import Options
+from facegrove.datasets.options import NoLabelsError, Options
 from facegrove.datasets.readers import affectnet, rafdb
 from facegrove.datasets.readers.fer2013 import read_fer2013
 from facegrove.datasets.readers.folders import read_class_folders
@@ -45,7 +45,7 @@ def _read_folder(folder: Path, options: Options) -> Dataset:
     if dataset is None:
         dataset = read_class_folders(folder, contents.images, options)
     if dataset is None and contents.images:
-        raise FacegroveError(
+        raise NoLabelsError(
             f"{folder} holds {counted(len(contents.images), 'image')} but no labels. "
             "Put them in one folder a class, or list them in a CSV file with the columns path and label."
         )
@@ -90,9 +90,9 @@ def _read_table(path: Path, options: Options, alone: bool) -> Dataset:
         _mention_beside(path, "AffectNet", "the whole of AffectNet")
         return dataset
     table = Table(path, options.subject_column)
-    if kind == "pixels":
+    if "path" not in table.columns:
         _mention_beside(path, "votes", "FER+'s labels")
-        return read_fer2013(table)
+        return read_fer2013(table, options)
     return read_manifest(table, options, alone)
 
 
@@ -105,6 +105,6 @@ def _mention_beside(path: Path, kind: str, gain: str) -> None:
 def _read_votes(path: Path, options: Options) -> Dataset:
     contents = Contents(options.images or path.parent)
     contents.tables = {table: kind for table, kind in contents.tables.items() if kind != "votes"} | {path: "votes"}
-    if not (found := find_ferplus(contents, contents.images)):
+    if not (found := find_ferplus(contents, contents.images, options)):
         raise missing_faces(path)
     return found.read()

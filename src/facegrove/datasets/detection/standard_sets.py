@@ -33,7 +33,9 @@ def read_standard_set(contents: Contents, options: Options) -> Dataset | None:
     pixels = contents.tables_of("pixels")
     # Beside class folders, FER2013's table is their source. Anywhere else it is a set of its own.
     if len(pixels) == 1 and not contents.tables_of("votes") and (found or not contents.images_in(pixels[0].parent)):
-        found.append(Found("FER2013", pixels[0], [], lambda: read_fer2013(Table(pixels[0], options.subject_column))))
+        found.append(
+            Found("FER2013", pixels[0], [], lambda: read_fer2013(Table(pixels[0], options.subject_column), options))
+        )
     if not found:
         return None
     own = {image for each in found for image in each.images}
@@ -77,7 +79,7 @@ def _find(contents: Contents, options: Options) -> Iterator[Found]:
         yield Found("CK+", tree, frames, partial(ckplus.read_ckplus, folder, tree, frames, options.neutral))
     for name, own in coded.find_coded_sets(folder, images).items():
         yield Found(name, _common_folder(own), own, partial(coded.read_coded_names, folder, own, name))
-    if found := find_ferplus(contents, images):
+    if found := find_ferplus(contents, images, options):
         yield found
 
 
@@ -93,7 +95,7 @@ def _read_rafdb(path: Path, folder: Path, compound: list[Path]) -> Dataset:
     return rafdb.read_rafdb(path, folder)
 
 
-def find_ferplus(contents: Contents, images: list[Path]) -> Found | None:
+def find_ferplus(contents: Contents, images: list[Path], options: Options) -> Found | None:
     folder, votes = contents.folder, contents.tables_of("votes")
     own = [image for image in images if standard_name(image.name).known_as == "FER+"]
     if any(is_standard_class(name) for name in {image.parent.name for image in own}):
@@ -103,14 +105,16 @@ def find_ferplus(contents: Contents, images: list[Path]) -> Found | None:
         votes += [table for table, kind in contents.tables_above.items() if kind == "votes"]
         if not votes and contents.tables_of("manifest"):
             return None
-        return Found("FER+", _common_folder(own), own, partial(ferplus.read_with_images, folder, votes, own))
+        return Found(
+            "FER+", _common_folder(own), own, partial(ferplus.read_with_images, folder, votes, own, options.targets)
+        )
     if not votes:
         return None
     whole = [table for table in votes if not ferplus.is_part(table.parent.name)]
     pixels = contents.tables_of("pixels")
     pixels = [table for table in pixels if table.stem.lower() in ("fer2013", "icml_face_data")][:1] or pixels
     if len(whole) == len(pixels) == 1:
-        return Found("FER+", whole[0], [], partial(ferplus.read_with_pixels, whole[0], pixels[0]))
+        return Found("FER+", whole[0], [], partial(ferplus.read_with_pixels, whole[0], pixels[0], options.targets))
     if images:
         return None
     if len(whole) > 1 or (whole and pixels):

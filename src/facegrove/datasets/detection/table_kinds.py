@@ -34,7 +34,7 @@ def table_kind(path: Path) -> Kind:
         return _kind_by_name(path)
     if affectnet.starts_table(cells):
         return "AffectNet"
-    if not is_header(cells):
+    if starts_votes(cells) and not has_column(cells, "label"):
         return "votes"
     if not has_column(cells, "path"):
         return "pixels"

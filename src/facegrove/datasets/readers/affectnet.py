@@ -9,7 +9,7 @@ from pathlib import Path
 from facegrove.datasets.classes import is_standard_class, numbered_class
 from facegrove.datasets.folders.nearby import entries, is_folder
 from facegrove.datasets.options import Options
-from facegrove.datasets.readers.manifest import labelled_rows, row_sample
+from facegrove.datasets.readers.manifest import row_sample, usable_rows, use_targets
 from facegrove.datasets.splits import canonical_split, split_in_name
 from facegrove.datasets.table import Dataset, Sample
 from facegrove.datasets.tabular.boxes import box_form, read_box
@@ -18,6 +18,7 @@ from facegrove.datasets.tabular.headings import heading_key, is_header
 from facegrove.datasets.tabular.paths import Locator
 from facegrove.datasets.tabular.repeats import listed_once
 from facegrove.datasets.tabular.rows import Row, Table
+from facegrove.datasets.tabular.targets import with_values
 from facegrove.datasets.text import counted, log, report_left_out, some
 from facegrove.errors import FacegroveError
 from facegrove.faces.images import is_image_file
@@ -70,7 +71,7 @@ def read_affectnet(paths: list[Path], options: Options) -> Dataset:
         log.info("AffectNet's test set is not public, so its validation set is read as the split 'test'.")
         splits = {path: "test" if split == "validation" else split for path, split in splits.items()}
     tables = [_table(path, options) for path in paths]
-    rows = {table.path: list(labelled_rows(table, table)) for table in tables}
+    rows = {table.path: list(usable_rows(table, table, need_label=True)) for table in tables}
     cells = [row.cells["path"] for listed in rows.values() for row in listed]
     if not cells:
         raise FacegroveError(f"{paths[0]} has no row with both an image and a label.")
@@ -81,15 +82,16 @@ def read_affectnet(paths: list[Path], options: Options) -> Dataset:
 
     samples: list[Sample] = []
     for table in tables:
+        use_targets(table, options)
         table.report_unused_columns("clip", has_subjects=True)
         listed, form = [], box_form(table.columns)
-        for row in _with_classes(table.path, rows.pop(table.path)):
+        for row in _with_classes(table.path, rows.pop(table.path), keep_all=bool(options.targets)):
             box, file = None, files[row.cells["path"]]
             with suppress(ValueError):
                 box = read_box(row.cells, form) if form else None
             row.cells["split"] = row.cells.get("split") or splits[table.path] or ""
             listed.append(row_sample(table.path, row, locator.name(file), Path(file), box))
-        samples += listed_once(listed, table.path)
+        samples += listed_once(with_values(listed, options.targets, table.path, is_affectnet=True), table.path)
     counts = Counter(sample.name for sample in samples)
     report_left_out([name for name, count in counts.items() if count > 1], "listed in two of AffectNet's tables")
     samples = [sample for sample in samples if counts[sample.name] == 1]
@@ -107,7 +109,7 @@ def _table(path: Path, options: Options) -> Table:
     return Table(path, options.subject_column, chain(header, [first], lines))
 
 
-def _with_classes(path: Path, rows: list[Row]) -> list[Row]:
+def _with_classes(path: Path, rows: list[Row], keep_all: bool) -> list[Row]:
     names: dict[str, str | None] = {}
     kept, no_class = [], Counter[str]()
     for row in rows:
@@ -115,8 +117,8 @@ def _with_classes(path: Path, rows: list[Row]) -> list[Row]:
             is_number = not is_standard_class(cell)
             where = f"{path}, line {row.line}"
             names[cell] = None if _no_class(cell) else numbered_class(cell, "AffectNet", where) if is_number else cell
-        if name := names[cell]:
-            row.cells["label"] = name
+        if names[cell] or keep_all:
+            row.cells["label"] = names[cell] or ""
             kept.append(row)
         else:
             no_class[_no_class(cell) or ""] += 1

@@ -3,29 +3,32 @@
 import numpy as np
 
 from facegrove.datasets.classes import is_standard_class, numbered_class
-from facegrove.datasets.readers.manifest import labelled_rows, row_sample
+from facegrove.datasets.options import Options
+from facegrove.datasets.readers.manifest import row_sample, usable_rows, use_targets
 from facegrove.datasets.table import Dataset
 from facegrove.datasets.tabular.cells import as_number
 from facegrove.datasets.tabular.rows import Table
+from facegrove.datasets.tabular.targets import with_values
 from facegrove.errors import FacegroveError
 
 LAYOUT = "FER2013 table"
 _SIDE = 48
 
 
-def read_fer2013(table: Table) -> Dataset:
+def read_fer2013(table: Table, options: Options) -> Dataset:
     """Class numbers are checked here, and named once their counts are known."""
     path, samples = table.path, []
-    for row in labelled_rows(table, table):
+    use_targets(table, options)
+    for row in usable_rows(table, table, need_label=not options.targets):
         where = f"{path}, line {row.line}"
-        if not is_standard_class(label := row.cells["label"]):
+        if (label := row.cells["label"]) and not is_standard_class(label):
             numbered_class(label, "FER2013", where)
             row.cells["label"] = f"{as_number(label) or 0:.0f}"
         samples.append(row_sample(path, row, f"{path.name}:{row.line}", read_pixels(row.cells["pixels"], where)))
     if not samples:
         raise FacegroveError(f"{path} has no row with both an image and a label.")
     table.report_unused_columns("clip", has_subjects="subject" in table.columns)
-    return Dataset.of(samples, LAYOUT, "FER2013", [path])
+    return Dataset.of(with_values(samples, options.targets, path), LAYOUT, "FER2013", [path])
 
 
 def read_pixels(cell: str, where: str) -> np.ndarray:

@@ -8,7 +8,7 @@ from facegrove.datasets.folders.folder_names import is_clip, is_no_class, is_num
 from facegrove.datasets.folders.places import class_depth, find_places
 from facegrove.datasets.folders.subfolders import subjects_and_groups
 from facegrove.datasets.names import standard_name
-from facegrove.datasets.options import Options
+from facegrove.datasets.options import NoLabelsError, Options
 from facegrove.datasets.splits import canonical_split
 from facegrove.datasets.table import Dataset, Sample
 from facegrove.datasets.text import log, report_left_out, some
@@ -33,7 +33,7 @@ def read_class_folders(folder: Path, images: list[Path], options: Options) -> Da
     }
     are_clips = all(is_clip(name) and is_no_class(name) and is_numbered(name) for name in labels.values())
     if unsorted == set(labels.values()) or (are_clips and not options.named_classes):
-        raise FacegroveError(
+        raise NoLabelsError(
             f"The folders of {folder} ({some(sorted(set(labels.values())))}) seem only to store the images. "
             "Put them in one folder a class, or list them in a CSV file with the columns path and label. "
             f"If these are the classes, name them with {option('classes')}."

@@ -1,19 +1,23 @@
-"""A table that lists image files with their labels, and perhaps subjects, splits, folds and boxes."""
+"""A table that lists image files with their labels, votes or targets, and perhaps subjects, splits, folds and boxes."""
 
-from collections.abc import Iterable
+import logging
+from collections.abc import Container, Iterable
 from pathlib import Path
 
 import numpy as np
 
 from facegrove.datasets.names import standard_name
-from facegrove.datasets.options import Options
+from facegrove.datasets.options import NoLabelsError, Options
+from facegrove.datasets.shares import NO_CLASSES, majority, with_votes
 from facegrove.datasets.splits import canonical_split
 from facegrove.datasets.table import Dataset, Sample
 from facegrove.datasets.tabular.boxes import box_form, read_box
-from facegrove.datasets.tabular.headings import is_predictions
+from facegrove.datasets.tabular.headings import answer_in, is_predictions
 from facegrove.datasets.tabular.paths import Locator
 from facegrove.datasets.tabular.repeats import listed_once
-from facegrove.datasets.tabular.rows import NO_VALUE, Row, Table
+from facegrove.datasets.tabular.rows import NO_VALUE, Row, Table, no_header
+from facegrove.datasets.tabular.targets import target_headings, with_values
+from facegrove.datasets.tabular.vote_columns import Votes, read_vote_columns
 from facegrove.datasets.text import log, report_left_out
 from facegrove.errors import FacegroveError
 from facegrove.faces.images import Box
@@ -24,12 +28,19 @@ _NO_SUBJECT = (NO_VALUE - {"na", "nan"}) | {"unknown", "none"}  # NA is someone'
 
 def read_manifest(table: Table, options: Options, alone: bool) -> Dataset:
     """`alone` is false where the caller reports the other files that lie among the images."""
-    path, rows = table.path, list(table)
-    labelled = list(labelled_rows(table, rows))
+    path = table.path
+    use_targets(table, options)
+    rows, votes = list(table), {}
+    if not options.targets:
+        votes = read_vote_columns(table, rows, options.named_classes)
+        _label_by_votes(rows, votes)
+    need_label = options.need_labels and not options.targets
+    labelled = list(usable_rows(table, rows, need_label, votes))
     if is_predictions(table.header):
         labelled = _predicted_stills(table, labelled)
     if not labelled:
-        raise FacegroveError(f"{path} has no row with both an image and a label.")
+        has_labels = "label" in table.columns or not need_label
+        raise NoLabelsError(f"{path} has no row with both an image and a label." if has_labels else no_header(path))
     locator, cells = Locator(path, options.images), [row.cells["path"] for row in rows if row.cells["path"]]
     files = dict(zip(cells, locator.locate(cells), strict=True))
     locator.report_unlisted(list(files.values()), only_images=not alone)
@@ -54,17 +65,51 @@ def read_manifest(table: Table, options: Options, alone: bool) -> Dataset:
             row.cells["group"] = row.cells["clip"]
         file = files[row.cells["path"]]
         samples.append(row_sample(path, row, locator.name(file), Path(file), box))
+    samples = _with_votes(samples, votes, path)
+    samples = with_values(samples, options.targets, path)
     return Dataset.of(listed_once(samples, path), LAYOUT, files=[path])
 
 
-def labelled_rows(table: Table, rows: Iterable[Row]) -> Iterable[Row]:
+def use_targets(table: Table, options: Options) -> None:
+    """Call this before the rows are read: a label column that is a target holds no labels."""
+    table.used.update(target_headings(table.header, options.targets, table.path))
+    if "label" in table.columns and table.header[table.columns["label"]] in table.used:
+        del table.columns["label"]
+
+
+def usable_rows(table: Table, rows: Iterable[Row], need_label: bool, voted: Container[int] = ()) -> Iterable[Row]:
+    """A missing label is made blank. `voted` are the lines with votes, which need none."""
     image, others = "path" if "path" in table.columns else "pixels", []
     for row in rows:
-        if row.cells[image] and row.cells["label"].lower() not in NO_VALUE - {"-"}:  # + and - may be classes.
+        if not _has_label(row):
+            row.cells["label"] = ""
+        if row.cells[image] and (row.cells["label"] or row.line in voted or not need_label):
             yield row
         else:
             others.append(f"line {row.line}")
-    report_left_out(others, f"of {table.path} with no image or no label", "row")
+    if need_label and "label" not in table.columns and not voted:
+        return
+    report_left_out(others, f"of {table.path} with no image{' or no label' * need_label}", "row")
+
+
+def _has_label(row: Row) -> bool:
+    return row.cells["label"].lower() not in NO_VALUE - {"-"}  # + and - may be classes.
+
+
+def _label_by_votes(rows: list[Row], votes: dict[int, Votes]) -> None:
+    """Where the table has labels, a blank one stays blank: its author's rule found no majority."""
+    has_labels = any(map(_has_label, rows))
+    for row in rows:
+        if row.line in votes:
+            label = row.cells["label"] if has_labels else majority(votes[row.line]) or ""
+            row.cells["label"] = "" if answer_in(label) in NO_CLASSES else label
+
+
+def _with_votes(samples: list[Sample], votes: dict[int, Votes], path: Path) -> list[Sample]:
+    voted = {each.line: with_votes(each, votes[each.line]) if each.line in votes else each for each in samples}
+    lines = [f"line {line}" for line, sample in voted.items() if sample is None]
+    report_left_out(lines, f"of {path} voted unknown or not a face", "row", logging.INFO)
+    return list(filter(None, voted.values()))
 
 
 def row_sample(path: Path, row: Row, name: str, source: Path | np.ndarray, box: Box | None = None) -> Sample:
@@ -77,7 +122,9 @@ def row_sample(path: Path, row: Row, name: str, source: Path | np.ndarray, box: 
     if group and group.lower() in NO_VALUE:
         group = None
     split = split and canonical_split(split)
-    return Sample(name, source, row.cells["label"], _subject(row), split, fold, row.line, box, group)
+    return Sample(
+        name, source, row.cells["label"], _subject(row), split, fold, row.line, box, group, columns=row.columns
+    )
 
 
 def _subject(row: Row) -> str | None:

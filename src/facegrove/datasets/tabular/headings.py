@@ -1,8 +1,12 @@
 """Which column of a table holds what."""
 
 import re
+from collections.abc import Sequence
+from functools import lru_cache
 
 from facegrove._utils.options import option
+from facegrove.datasets.classes import canonical_class, class_key, is_standard_class
+from facegrove.datasets.options import UnsuitedOptionError
 from facegrove.datasets.text import folded, some
 from facegrove.errors import FacegroveError
 
@@ -41,6 +45,12 @@ BOX_FORMS = (
     ("left", "top", "width", "height"),
     ("centre x", "centre y", "width", "height"),
 )
+_VOTE_WORD = r"(?:n[ _]?)?votes?|shares?|counts?|percent|pct|prop|proportion"
+_VOTE_HEADINGS = (
+    re.compile(rf"({_VOTE_WORD})(?: for |[ _.:-]+)(?P<answer>.+)", re.I),
+    re.compile(rf"(?P<answer>.+?)[ _.(-]+({_VOTE_WORD}|%)\)?", re.I),
+    re.compile(r"(n)[ _.](?P<answer>.+)", re.I),
+)
 
 
 def heading_key(heading: str) -> str:
@@ -52,7 +62,33 @@ def has_column(header: list[str], column: str) -> bool:
 
 
 def is_header(cells: list[str]) -> bool:
-    return has_column(cells, "label") and (has_column(cells, "path") or has_column(cells, "pixels"))
+    """Whether the cells head a table of images with their labels or votes."""
+    if has_column(cells, "path"):
+        return has_column(cells, "label") or sum(is_standard_class(answer_in(cell[:100])) for cell in cells) > 1
+    return has_column(cells, "label") and has_column(cells, "pixels")
+
+
+def lists_images(cells: list[str]) -> bool:
+    return has_column(cells, "path") or has_column(cells, "pixels")
+
+
+def says_votes(heading: str) -> str | None:
+    """The word by which a heading such as votes_happy or "Sad (%)" says that it holds votes."""
+    match = _vote_heading(heading)
+    return match and folded(heading[: match.start("answer")] + heading[match.end("answer") :])
+
+
+@lru_cache(maxsize=1024)
+def answer_in(heading: str) -> str:
+    """What a column would count the votes for: a class, "unknown" or "not a face". Empty for a total."""
+    answer = match["answer"] if (match := _vote_heading(heading)) else heading
+    others = {"unknown": "unknown", "notaface": "not a face", "nf": "not a face", "noface": "not a face"}
+    others |= dict.fromkeys(("total", "sum", "n", "votes", "raters", "voters"), "")
+    return others.get(heading_key(answer), canonical_class(answer))
+
+
+def _vote_heading(heading: str) -> re.Match[str] | None:
+    return next(filter(None, (pattern.fullmatch(heading) for pattern in _VOTE_HEADINGS)), None)
 
 
 def is_predictions(header: list[str]) -> bool:
@@ -64,7 +100,9 @@ def find_columns(header: list[str], subject_column: str | None, where: str) -> d
     keys = list(map(heading_key, header))
     columns = {}
     if subject_column is not None:
-        columns["subject"] = _named_column(header, subject_column, where)
+        if not fitting_headings(header, subject_column):
+            raise UnsuitedOptionError(_no_column(header, subject_column, "subject_column", where), "subject_column")
+        columns["subject"] = named_column(header, subject_column, "subject_column", where)
         keys[columns["subject"]] = ""
     for column, patterns in _HEADINGS.items():
         candidates = [] if column in columns else _fitting(keys, patterns)
@@ -79,7 +117,7 @@ def find_columns(header: list[str], subject_column: str | None, where: str) -> d
             raise FacegroveError(f"{where}: {headings} could each be the {column}. {remedy}.")
         if candidates:
             columns[column] = candidates[0]
-    if "label" not in columns or columns.keys().isdisjoint({"path", "pixels"}):
+    if ("label" not in columns and has_column(header, "label")) or columns.keys().isdisjoint({"path", "pixels"}):
         raise FacegroveError(f"{where}: {subject_column!r} holds the images or their labels, so it is not the subject.")
     if is_predictions(header) and "frame" in header:
         columns["frame"] = header.index("frame")
@@ -91,16 +129,23 @@ def _fitting(keys: list[str], patterns: tuple[str, ...]) -> list[int]:
     return next(filter(None, fits), [])
 
 
-def _named_column(header: list[str], name: str, where: str) -> int:
-    found = [index for index, heading in enumerate(header) if heading and heading == name.strip()] or [
-        index for index, heading in enumerate(header) if heading and heading_key(heading) == heading_key(name)
-    ]
-    if len(found) != 1:
-        raise FacegroveError(
-            f"{where}: {option('subject_column')} needs one column called {name!r}, "
-            f"and the columns are {some(list(filter(None, header)), 30)}."
-        )
+def fitting_headings(header: Sequence[str], name: str) -> list[int]:
+    """The columns called so. Failing that, case and separators do not count, and then a class's spelling."""
+    keys = (str.strip, heading_key, class_key)
+    fits = ([index for index, cell in enumerate(header) if key(cell) and key(cell) == key(name)] for key in keys)
+    return next(filter(None, fits), [])
+
+
+def named_column(header: list[str], name: str, keyword: str, where: str) -> int:
+    """The one column that an option names."""
+    if len(found := fitting_headings(header, name)) != 1:
+        raise FacegroveError(_no_column(header, name, keyword, where))
     return found[0]
+
+
+def _no_column(header: list[str], name: str, keyword: str, where: str) -> str:
+    columns = some(list(filter(None, header)), 30)
+    return f"{where}: {option(keyword)} needs one column called {name!r}, and the columns are {columns}."
 
 
 def _box_columns(header: list[str], keys: list[str], where: str) -> dict[str, int]:

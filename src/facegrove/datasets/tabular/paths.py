@@ -13,6 +13,7 @@ from pathlib import Path
 
 from facegrove._utils.options import option
 from facegrove.datasets.folders.nearby import entries, files_near, is_folder
+from facegrove.datasets.options import UnsuitedOptionError
 from facegrove.datasets.text import counted, folded, log, report_left_out, some
 from facegrove.errors import FacegroveError
 from facegrove.faces.images import image_files, is_image_file, report_passed_over
@@ -114,11 +115,12 @@ class Locator:
         files = map(str, image_files(self._images)) if self._images else files_near(self._table.parent)
         places = _places(set(ends), files)
         if 2 * len(places) <= len(set(ends)) and not (places and self._images):
-            raise FacegroveError(
+            message = (
                 f"None of the files that {self._table} lists is where it says: the first would be "
                 f"{os.path.join(self._root, paths[0])}. "
                 f"Name the folder that the paths start from with {option('images')}."
             )
+            raise UnsuitedOptionError(message, "images") if self._images else FacegroveError(message)
         holdings = Counter(folder for folders in places.values() for folder in folders)
         (fullest, held), *others = holdings.most_common()
         if any(len(folders) > 1 for folders in places.values()):

@@ -33,10 +33,10 @@ def listed_once(samples: list[Sample], path: Path) -> list[Sample]:
                 continue
             repeats += [f"line {other.line}" for other in others]
             cells = {
-                column: next(filter(None, (getattr(row, column) for row in (first, *others))), None)
+                column: next(filter(None, (getattr(row, column) for row in (first, *others))), getattr(first, column))
                 for column in (*_COLUMNS, "box")
             }
-            kept[first.line] = replace(first, name=name if number == 1 else f"{name}#{number}", **cells)  # type: ignore[arg-type]
+            kept[first.line] = replace(first, name=name if number == 1 else f"{name}#{number}", **cells)
     once = [kept.get(sample.line, sample) for sample in samples if counts[sample.name] == 1 or sample.line in kept]
     if len(disputes) > len(once):
         raise FacegroveError(f"{path}: the rows disagree about most images: {some(disputes, 3)}. Keep one row a face.")
@@ -66,4 +66,7 @@ def _dispute(rows: list[Sample]) -> str | None:
         values = {key(value): f"{value!r} on line {row.line}" for row in rows if (value := getattr(row, column))}
         if len(values) > 1:
             return f"{rows[0].name} (the {column} is {' and '.join(list(values.values())[:2])})"
+    for row in rows[1:]:
+        if (row.shares, row.values) != (rows[0].shares, rows[0].values):
+            return f"{row.name} (the {'values' if row.values else 'votes'} on lines {rows[0].line} and {row.line})"
     return None

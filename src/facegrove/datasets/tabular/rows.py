@@ -8,19 +8,22 @@ from pathlib import Path
 
 from facegrove._utils.options import option
 from facegrove.datasets.tabular.cells import Line, nul_byte, read_lines
-from facegrove.datasets.tabular.headings import find_columns, is_header
+from facegrove.datasets.tabular.headings import find_columns, heading_key, is_header, lists_images
 from facegrove.datasets.text import counted, log, some
 from facegrove.errors import FacegroveError
 
 NO_VALUE = frozenset({"", "na", "n/a", "nan", "null", "<na>", "?", "-"})
 """How programs and people write a missing value, in lower case."""
+_BULKY_COLUMNS = ("pixels", "faciallandmarks")
 
 
 @dataclass(frozen=True, slots=True)
 class Row:
     line: int
     cells: dict[str, str]
-    """By column, as `find_columns` names them."""
+    """By column, as `find_columns` names them. The label is blank if it has no column."""
+    columns: dict[str, str]
+    """By heading."""
 
 
 class Table:
@@ -31,12 +34,20 @@ class Table:
         self._lines = lines or read_lines(path, is_header)
         header_line, self.header = next(self._lines, (0, []))
         if not self.header:
-            raise FacegroveError(
-                f"{path} has no header row with the columns path and label. A manifest needs those two, "
-                "and may have subject, split and fold."
-            )
+            self._lines = read_lines(path, lists_images)
+            header_line, self.header = next(self._lines, (0, []))
+        if not self.header:
+            raise FacegroveError(no_header(path))
         self.columns = find_columns(self.header, subject_column, f"{path}, line {header_line}")
         self._blank_headings = {index for index, heading in enumerate(self.header) if not heading}
+        self._headings = _distinct_headings(self.header)
+        self.used: set[str] = set()
+        """The headings of votes and targets, once they are read."""
+
+    @property
+    def other_headings(self) -> list[str]:
+        """Those that `find_columns` gives no meaning."""
+        return [heading for heading, index in self._headings.items() if index not in self.columns.values()]
 
     def __iter__(self) -> Iterator[Row]:
         width = len(self.header)
@@ -51,14 +62,19 @@ class Table:
             cells += [""] * (width - len(cells))
             if self._blank_headings:
                 self._blank_headings = {index for index in self._blank_headings if not cells[index]}
-            row = Row(line, {column: cells[index] for column, index in self.columns.items()})
+            row = Row(
+                line,
+                {"label": ""} | {column: cells[index] for column, index in self.columns.items()},
+                {heading: cells[index] for heading, index in self._headings.items()},
+            )
             if "\0" in "".join(row.cells.values()):
                 raise nul_byte(self.path, line)
             yield row
 
     def report_unused_columns(self, *passed_over: str, has_subjects: bool) -> None:
         """Call this once the rows are read. `passed_over` are columns that were recognised, but not used."""
-        used = chain(self._blank_headings, (index for name, index in self.columns.items() if name not in passed_over))
+        known = (index for name, index in self.columns.items() if name not in passed_over)
+        used = chain(self._blank_headings, known, map(self._headings.get, self.used))
         unused = [
             self.header[index] or f"column {index + 1}" for index in sorted(set(range(len(self.header))) - set(used))
         ]
@@ -67,7 +83,23 @@ class Table:
         name = unused[0] if len(unused) == 1 and unused[0] in self.header else "NAME"
         log.log(
             logging.INFO if has_subjects else logging.WARNING,
-            "Not using %s of %s: %s.%s",
+            "Not learning from %s of %s: %s.%s",
             *(counted(len(unused), "column"), self.path.name, some(unused, 30)),
             "" if has_subjects else f" If a column says who is shown, give {option('subject_column', name)}.",
         )
+
+
+def no_header(path: Path) -> str:
+    return (
+        f"{path} has no header row with the columns path and label. A manifest needs those two, and may have subject, "
+        f"split and fold. In place of labels it may have votes, such as votes_happy, or numbers for {option('target')}."
+    )
+
+
+def _distinct_headings(header: list[str]) -> dict[str, int]:
+    """Each heading's column. A repeated one gets spaces after it, so that it stays ambiguous to name."""
+    headings: dict[str, int] = {}
+    for index, heading in enumerate(header):
+        if heading and heading_key(heading) not in _BULKY_COLUMNS:
+            headings[heading + " " * header[:index].count(heading)] = index
+    return headings

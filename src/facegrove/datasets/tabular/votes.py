@@ -1,20 +1,19 @@
-"""FER+'s tables of votes, and its rule for the label."""
+"""FER+'s tables of votes."""
 
 from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
 
-from facegrove.datasets.classes import canonical_class
 from facegrove.datasets.names import standard_name
+from facegrove.datasets.shares import NO_CLASSES
 from facegrove.datasets.splits import canonical_split
 from facegrove.datasets.tabular.cells import as_number, read_lines
-from facegrove.datasets.tabular.headings import has_column, heading_key
+from facegrove.datasets.tabular.headings import answer_in, has_column, heading_key
 from facegrove.errors import FacegroveError
 from facegrove.faces.images import is_image_file
 
 VOTED_CLASSES = ("neutral", "happy", "surprise", "sad", "anger", "disgust", "fear", "contempt")
-ANSWERS = (*VOTED_CLASSES, "unknown", "not a face")
-_HEADINGS = (*VOTED_CLASSES, "unknown", "nf")
+ANSWERS = (*VOTED_CLASSES, *NO_CLASSES)
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,15 +22,8 @@ class Votes:
     image: str
     """Empty where FER+ dropped the image."""
     split: str | None
-    counts: tuple[int, ...]
-    """In the order of `ANSWERS`."""
-
-    @property
-    def majority(self) -> str | None:
-        """The answer with over half of the votes, once single votes are dropped."""
-        most = max(self.counts)
-        is_clear = most > 1 and 2 * most > sum(count for count in self.counts if count > 1)
-        return ANSWERS[self.counts.index(most)] if is_clear else None
+    counts: dict[str, int]
+    """For each of `ANSWERS`."""
 
 
 def starts_votes(cells: list[str]) -> bool:
@@ -46,7 +38,11 @@ def read_votes(path: Path) -> list[Votes]:
         raise FacegroveError(f"{path} holds no votes. FER+ has rows of a file name, a box and ten counts.")
     if headed := _is_header(first):
         keys = _keys(first)
-        image, usage, columns = keys.index("imagename"), keys.index("usage"), list(map(keys.index, _HEADINGS))
+        image, usage, columns = (
+            keys.index("imagename"),
+            keys.index("usage"),
+            [keys.index(heading_key(name)) for name in ANSWERS],
+        )
     else:
         image = next(index for index, cell in enumerate(first) if cell)
         box = next((index for index, cell in enumerate(first) if cell.endswith(")")), image)
@@ -68,16 +64,16 @@ def read_votes(path: Path) -> list[Votes]:
             raise FacegroveError(
                 f"{path}, line {line}: {cells[usage][:40]!r} is not Training, PublicTest or PrivateTest."
             )
-        votes.append(Votes(line, cells[image], split, counts))
+        votes.append(Votes(line, cells[image], split, dict(zip(ANSWERS, counts, strict=True))))
     return votes
 
 
 def _keys(header: list[str]) -> list[str]:
-    return [heading_key(canonical_class(cell[:100])).replace("notaface", "nf") for cell in header]
+    return [heading_key(answer_in(cell[:100])) for cell in header]
 
 
 def _is_header(cells: list[str]) -> bool:
-    return {"imagename", "usage", *_HEADINGS} <= set(_keys(cells)) and not has_column(cells, "label")
+    return {"imagename", "usage", *map(heading_key, ANSWERS)} <= set(_keys(cells)) and not has_column(cells, "label")
 
 
 def _is_row(cells: list[str]) -> bool:

@@ -7,6 +7,7 @@ from contextlib import ExitStack
 import numpy as np
 import pytest
 from evaluation.made_up import run_command
+from scenes import head, scene, stranger
 from web.pictures import BLANK, PAIR, PORTRAIT, encoded
 
 from facegrove.web import answers, app, uploads
@@ -36,7 +37,30 @@ def test_options_reach_the_recognizer(client, recognizer):
     options = {"crops": True, "min_confidence": 1}
     (expected,) = recognizer.predict(PORTRAIT, **options)
     answer = client.post("/predict", params=options, content=encoded(PORTRAIT)).json()
-    assert answer == {"width": 320, "height": 240, "rows": [expected.row(recognizer.classes_)]}
+    assert answer == {"model": "small.fgv", "width": 320, "height": 240, "rows": [expected.row(recognizer.classes_)]}
+
+
+def test_the_api_names_the_model_and_gives_the_pose(client):
+    assert client.get("/about").json()["model"] == "small.fgv"
+    left, right = sorted(client.post("/predict", content=encoded(PAIR)).json()["rows"], key=lambda row: row["x"])
+    assert left["roll"] == pytest.approx(-right["roll"], abs=2)
+    assert abs(left["yaw"]) + abs(left["pitch"]) < 30
+
+
+def test_each_person_on_camera_keeps_a_number_and_steady_probabilities(client):
+    def rows_of(frame, **options):
+        sides = (130, 110) if frame % 2 else (110, 130)
+        content = encoded(scene((10, 15), (180, 15), heads=[head(sides[0]), stranger(sides[1])]))
+        return sorted(client.post("/predict", params=options, content=content).json()["rows"], key=lambda row: row["x"])
+
+    alone = [rows_of(frame) for frame in range(6)]
+    live = [rows_of(frame, camera="one", time=frame / 10) for frame in range(6)]
+    assert len({left["face"] for left, _ in live}) == 2
+    assert len({(left["track"], right["track"]) for left, right in live}) == 1
+    jitter = [
+        np.abs(np.diff([[row["p_happy"] for row in rows] for rows in run], axis=0)).sum() for run in (live, alone)
+    ]
+    assert jitter[0] < 0.5 * jitter[1]
 
 
 def test_each_face_gets_its_explanation(client, recognizer):

@@ -1,56 +1,23 @@
 import base64
 import io
-import shutil
 from dataclasses import replace
+from itertools import combinations
 
 import numpy as np
 import pytest
 from PIL import Image
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
+from scenes import head, scene
+from web.browsing import PHONE, drawn_box, files, serving
 from web.pictures import BLANK, PAIR, PORTRAIT, encoded, stored_sideways
 
 from facegrove.explanation import overlay
-
-expect.set_options(timeout=60_000)
-
-
-@pytest.fixture(scope="module")
-def browser(tmp_path_factory):
-    chromium = shutil.which("chromium")
-    if not chromium:
-        pytest.skip("needs chromium on PATH")
-    film = tmp_path_factory.mktemp("camera") / "portrait.mjpeg"
-    film.write_bytes(encoded(PORTRAIT, "jpeg", quality=95) * 2)
-    switches = ["--use-fake-device-for-media-stream", f"--use-file-for-fake-video-capture={film}", "--disable-gpu"]
-    with sync_playwright() as playwright, playwright.chromium.launch(executable_path=chromium, args=switches) as opened:
-        yield opened
+from facegrove.web.app import create_app
 
 
 @pytest.fixture
-def page(browser, address):
-    """Each test also checks that the page raised nothing, broke no policy and asked only its own server."""
-    problems, urls = [], []
-    with browser.new_context() as context:
-        page = context.new_page()
-        page.on("pageerror", lambda error: problems.append(error))
-        page.on("console", lambda message: "Content Security" in message.text and problems.append(message.text))
-        page.on("request", lambda request: urls.append(request.url))
-        page.on("filechooser", lambda chooser: None)  # Interception starts in the background, so ask for it early.
-        page.goto(address)
-        yield page
-    assert not problems
-    assert all(url.startswith((f"{address}/", "data:")) for url in urls)
-
-
-def files(contents):
-    return [{"name": name, "mimeType": "application/octet-stream", "buffer": data} for name, data in contents.items()]
-
-
-def drawn_box(card, picture_width):
-    """The first box, measured on the screen and given in the picture's pixels."""
-    picture, box = (card.locator(part).first.bounding_box() for part in (".stage > :first-child", ".box"))
-    measures = box["x"] - picture["x"], box["y"] - picture["y"], box["width"], box["height"]
-    return np.array(measures) * picture_width / picture["width"]
+def page(open_page, address):
+    return open_page(address)
 
 
 def test_photos_chosen_by_keyboard_get_boxes_and_bars_in_any_format(page, recognizer):
@@ -87,7 +54,7 @@ def test_the_page_draws_a_tilted_explanation_where_the_library_does(page, recogn
     tilted = np.asarray(Image.fromarray(PORTRAIT).rotate(25))
     page.set_input_files("#files", files({"tilted.png": encoded(tilted)}))
     expect(page.locator(".summary")).to_have_text("1 face")
-    page.locator(".boxes, .stage > img").evaluate_all("all => all.forEach(part => part.style.opacity = 0)")
+    page.locator(".boxes, .tags, .stage > img").evaluate_all("all => all.forEach(part => part.style.opacity = 0)")
     shot = Image.open(io.BytesIO(page.locator(".stage").screenshot())).convert("RGB").resize(tilted.shape[1::-1])
     (result,) = recognizer.predict(tilted, explain=True)
     expected = overlay(np.zeros_like(tilted), result.support, result.square)
@@ -109,32 +76,111 @@ def test_dropped_files_fail_one_by_one_and_names_stay_text(page, recognizer, mon
         [[name, base64.b64encode(content).decode()] for name, content in contents.items()],
     )
     page.dispatch_event("h1", "drop", {"dataTransfer": dropped})
-    expect(page.locator(".summary")).to_contain_text(["cannot be read", "No face found", "2 faces"])
+    expect(page.locator(".summary")).to_contain_text(["These formats work: JPEG, PNG", "No face found", "2 faces"])
     expect(page.locator(".card h2")).to_have_text(list(contents))
     expect(page.locator("dt")).to_have_text(list(classes * 2))
     expect(page.locator("b")).to_have_count(0)
 
 
-def test_the_camera_is_labelled_frame_after_frame_and_released(page, recognizer):
-    page.context.grant_permissions(["camera"])
-    page.get_by_role("button", name="Start camera").press("Enter")
-    card = page.locator("#live .card")
-    expect(card.locator(".tint")).to_be_visible()
-    expect(card.locator("dt")).to_have_text(list(recognizer.classes_))
-    x, y, width, height = recognizer.predict(PORTRAIT)[0].box
-    mirrored = PORTRAIT.shape[1] - x - width, y, width, height
-    np.testing.assert_allclose(drawn_box(card, PORTRAIT.shape[1]), mirrored, atol=4)
-
-    page.get_by_role("checkbox").uncheck()
-    expect(card.locator(".tint")).to_have_count(0)  # Only a later frame's answer removes it.
-    stream = card.locator("video").evaluate_handle("video => video.srcObject")
-    page.get_by_role("button", name="Stop camera").press("Enter")
-    expect(card).to_have_count(0)
-    assert not stream.evaluate("stream => stream.active")
+def test_the_page_and_each_result_name_the_model(page):
+    page.set_input_files("#files", files({"a.png": encoded(PORTRAIT)}))
+    expect(page.locator("header")).to_contain_text("Model: small.fgv")
+    expect(page.locator(".card")).to_contain_text("Model: small.fgv")
 
 
-def test_a_refused_camera_is_explained(page):
-    page.context.grant_permissions([])
-    page.get_by_role("button", name="Start camera").click()
-    expect(page.get_by_role("alert")).to_contain_text("Allow this page to use it")
-    expect(page.get_by_role("button", name="Start camera")).to_be_visible()
+def test_photos_that_missed_the_server_are_retried_once_it_is_back(open_page, recognizer):
+    with serving(create_app(recognizer, "first.fgv")) as address:
+        page = open_page(address)
+        expect(page.locator("#model")).to_have_text("first.fgv")
+    page.set_input_files("#files", files({f"{name}.png": encoded(PORTRAIT) for name in "abc"}))
+    expect(page.get_by_role("button", name="Try again")).to_have_count(3)
+    expect(page.get_by_role("alert")).to_contain_text("still running?")
+    with serving(create_app(recognizer, "second.fgv"), int(address.rpartition(":")[2])):
+        expect(page.get_by_role("alert")).to_have_text("")
+        expect(page.locator("#model")).to_have_text("second.fgv")
+        page.get_by_role("button", name="Try again").first.click()
+        expect(page.locator(".summary").first).to_have_text("1 face")
+        page.get_by_role("button", name="Try all again").click()
+        expect(page.locator(".summary")).to_have_text(["1 face"] * 3)
+
+
+def drop(page, paths=(), items=()):
+    """As the system drops them: a script cannot make up a folder."""
+    expect(page.locator("#model")).not_to_be_empty()
+    data = {"items": list(items), "files": list(map(str, paths)), "dragOperationsMask": 1}
+    devtools = page.context.new_cdp_session(page)
+    for stage in "dragEnter", "dragOver", "drop":
+        devtools.send("Input.dispatchDragEvent", {"type": stage, "x": 200, "y": 200, "data": data})
+
+
+def test_a_dropped_folder_gives_its_photos(page, tmp_path):
+    (tmp_path / "trip/day 2").mkdir(parents=True)
+    (tmp_path / "empty").mkdir()
+    for name in "b.PNG", "day 2/a.png", "._b.png", "notes.txt":
+        (tmp_path / "trip" / name).write_bytes(encoded(PORTRAIT))
+    drop(page, [tmp_path / "empty"])
+    expect(page.get_by_role("alert")).to_contain_text("holds no photos")
+    drop(page, [tmp_path / "trip"])
+    expect(page.locator(".card h2")).to_have_text(["trip/b.PNG", "trip/day 2/a.png"])
+    expect(page.locator(".summary")).to_have_text(["1 face"] * 2)
+    expect(page.get_by_role("alert")).to_contain_text("Passed over 1 file")
+
+
+def test_a_dropped_link_and_a_file_past_the_limit_get_a_reason(page, address, tmp_path):
+    drop(page, items=[{"mimeType": "text/uri-list", "data": f"{address}/icon.svg"}])
+    expect(page.get_by_role("alert")).to_contain_text("Save the picture, then drop the file")
+    with (tmp_path / "huge.png").open("wb") as file:
+        file.truncate(100_000_001)
+    drop(page, [tmp_path / "huge.png"])
+    expect(page.locator(".summary")).to_contain_text("limit of 100 MB")
+
+
+def test_a_new_photo_comes_into_view(page):
+    page.set_input_files("#files", files({f"{name}.png": encoded(PORTRAIT) for name in "abcd"}))
+    expect(page.locator(".summary")).to_have_text(["1 face"] * 4)
+    page.locator(".card").last.scroll_into_view_if_needed()
+    page.set_input_files("#files", files({"new.png": encoded(PAIR)}))
+    expect(page.locator(".summary").first).to_have_text("2 faces")
+    expect(page.locator(".card").first).to_be_in_viewport(ratio=0.99)
+
+
+def test_faces_count_from_the_left(page):
+    picture = scene((5, 30), (130, 0), heads=[head(100), head(160)])
+    page.set_input_files("#files", files({"two.png": encoded(picture)}))
+    expect(page.locator(".tag .number")).to_have_text(["1", "2"])
+    first, second = (tag.bounding_box()["x"] for tag in page.locator(".tag").all())
+    assert first < second
+
+
+def test_turned_and_covered_faces_are_shown_as_such(page):
+    def changed(route):
+        answer = route.fetch(post_data=encoded(PAIR)).json()
+        for row, status in zip(sorted(answer["rows"], key=lambda row: row["x"]), ("turned", "covered"), strict=True):
+            row |= {"status": status, "label": None} | {column: None for column in row if column.startswith("p_")}
+        route.fulfill(json=answer | {"explanations": []})
+
+    page.route("**/predict?*", changed)
+    page.set_input_files("#files", files({"pair.png": encoded(PAIR)}))
+    expect(page.locator(".tag")).to_have_text(["1 turned", "2 covered"])
+    expect(page.locator(".why")).to_contain_text(["turned too far", "hidden"])
+    expect(page.locator(".bar")).to_have_count(0)
+
+
+CROWD = scene(*((110 * (n % 7), 110 * (n // 7)) for n in range(20)), size=(1400, 330), heads=[head(110)] * 20)
+
+
+@pytest.mark.parametrize(("picture", "count"), [(PORTRAIT[68:178, 112:218], 1), (CROWD, 20)], ids=["close-up", "crowd"])
+def test_every_name_and_tag_can_be_read_on_a_phone(page, recognizer, monkeypatch, picture, count):
+    classes = ("concentrating", "smile_without_teeth", "überrascht")
+    monkeypatch.setattr(recognizer, "model_", replace(recognizer.model_, classes=classes))
+    page.set_viewport_size(PHONE)
+    page.set_input_files("#files", files({"a.png": encoded(picture)}))
+    expect(page.locator(".tag")).to_have_count(count)
+    assert {term.bounding_box()["height"] for term in page.locator("dt").all()[:3]} == {21}
+    stage, *tags = page.locator(".stage, .tag").evaluate_all("all => all.map(e => e.getBoundingClientRect().toJSON())")
+    for tag in tags:
+        assert all(stage[side] - 1 < tag[side] for side in ("left", "top"))
+        assert all(stage[side] + 1 > tag[side] for side in ("right", "bottom"))
+    for a, b in combinations(tags, 2):
+        across = min(a["right"], b["right"]) - max(a["left"], b["left"])
+        assert min(across, min(a["bottom"], b["bottom"]) - max(a["top"], b["top"])) < 0.1

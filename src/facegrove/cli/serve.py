@@ -2,6 +2,7 @@
 
 import webbrowser
 from contextlib import suppress
+from pathlib import Path
 from threading import Thread
 from typing import Annotated
 
@@ -29,7 +30,7 @@ def serve(
     from facegrove import Recognizer
 
     with suppress(KeyboardInterrupt), listen(port) as listener:
-        server = create_server(create_app(Recognizer.load(model)))
+        server = create_server(create_app(Recognizer.load(model), Path(model).name))
         address = "http://{}:{}/".format(*listener.getsockname())
         err.print(f"Serving on {address} (Ctrl-C stops it)")
         if not no_browser:

@@ -2,7 +2,7 @@
 
 import io
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from fastapi.responses import JSONResponse
@@ -12,11 +12,19 @@ from pydantic import BaseModel, Field
 from facegrove._utils.escaping import data_url
 from facegrove.explanation import tint
 from facegrove.faces.images import UnreadableImageError, read_image
+from facegrove.faces.images.listing import SUFFIXES_BY_FORMAT
+from facegrove.model import FaceModel
+from facegrove.recognition.inference import Request, label_pictures
 from facegrove.recognition.predictions import Prediction
-from facegrove.recognition.recognizer import Recognizer
+from facegrove.web.live import live_video
 from facegrove.web.uploads import Upload
 
 _PREVIEW_SIDE = 1400
+
+
+class NamedModel(NamedTuple):
+    name: str
+    model: FaceModel
 
 
 class Options(BaseModel, extra="forbid"):
@@ -24,25 +32,33 @@ class Options(BaseModel, extra="forbid"):
     min_confidence: float = Field(0, ge=0, le=1)
     explain: bool = False
     preview: bool = False
+    camera: str | None = Field(None, max_length=100)
+    time: float = Field(0, ge=0, allow_inf_nan=False)
 
 
-def answer(recognizer: Recognizer, upload: Upload, options: Options) -> JSONResponse:
+def answer(named: NamedModel, upload: Upload, options: Options) -> JSONResponse:
+    model = named.model
     try:
         image = read_image(io.BytesIO(upload.content))
     except UnreadableImageError as error:
-        row = Prediction(upload.name, "unreadable", reason=str(error)).row(recognizer.classes_)
-        return JSONResponse({"detail": f"The picture cannot be read: {error}.", "rows": [row]}, 422)
-    results = recognizer.predict(
-        image, crops=options.crops, min_confidence=options.min_confidence, explain=options.explain
-    )
+        row = Prediction(upload.name, "unreadable", reason=str(error)).row(model.classes)
+        detail = f"The picture cannot be read: {error}. These formats work: {', '.join(SUFFIXES_BY_FORMAT)}."
+        return JSONResponse({"detail": detail, "model": named.name, "rows": [row]}, 422)
+    request = Request(crops=options.crops, min_confidence=options.min_confidence, explain=options.explain)
+    if options.camera is None:
+        [results] = label_pictures(model, [image], request, n_jobs=-1)
+    else:
+        results = live_video(options.camera, model.classes).label(model, image, options.time, request)
     body: dict[str, Any] = {
+        "model": named.name,
         "width": image.shape[1],
         "height": image.shape[0],
-        "rows": [replace(result, path=upload.name).row(recognizer.classes_) for result in results],
+        "rows": [replace(result, path=upload.name).row(model.classes) for result in results],
     }
     if options.explain:
         body["explanations"] = [
             {
+                "face": result.face,
                 "support": result.support.tolist(),
                 "square": result.square._asdict(),
                 "tint": _picture_url(tint(result.support), "png"),

@@ -1,58 +1,67 @@
-"""The routes: the page's files, and POST /predict."""
+"""The routes: the page's files, GET /about and POST /predict."""
 
-from importlib.resources import files
+from pathlib import Path
 from typing import Annotated
 
 from anyio import CapacityLimiter, to_thread
-from fastapi import FastAPI, HTTPException, Query, Request, Response
+from fastapi import FastAPI, Query, Request, Response
+from fastapi.responses import JSONResponse
 from fastapi.telemetry import TelemetryConfig
 from skimage.data import astronaut
 
+from facegrove._utils.escaping import printable
 from facegrove.errors import FacegroveError
+from facegrove.faces.images.listing import SUFFIXES_BY_FORMAT
 from facegrove.recognition.recognizer import Recognizer
-from facegrove.web.answers import Options, answer
+from facegrove.web.answers import NamedModel, Options, answer
 from facegrove.web.guard import guard
-from facegrove.web.uploads import read_upload
+from facegrove.web.uploads import MAX_UPLOAD_BYTES, read_upload
 
 PICTURES_AT_ONCE = 2  # Decoded, the largest takes most of a gigabyte.
 UPLOADS_AT_ONCE = 4  # More than are decoded, so that a slow sender leaves no decoder idle.
 
 _NO_TELEMETRY = TelemetryConfig(tracing=False, metrics=False, logs=False, auto_configure=False)
 
+_STATIC = Path(__file__).with_name("static")
 # Types are stated because the system's own table may call scripts plain text, which browsers refuse to run.
-_PAGE_FILES = {
-    "/": ("index.html", "text/html"),
-    "/page.css": ("page.css", "text/css"),
-    "/page.js": ("page.js", "text/javascript"),
-    "/card.js": ("card.js", "text/javascript"),
-    "/icon.svg": ("icon.svg", "image/svg+xml"),
-}
+_MEDIA_TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
 
 
-def create_app(recognizer: Recognizer) -> FastAPI:
+def create_app(recognizer: Recognizer, model_name: str) -> FastAPI:
     """The app, with its networks and kernels already loaded."""
     recognizer.predict(astronaut(), explain=True)
+    model_name = printable(model_name)
 
     # Without a schema there are no documentation pages, which would load scripts from another site.
     app = FastAPI(openapi_url=None, telemetry=_NO_TELEMETRY)
     app.middleware("http")(guard)
     holding, decoding = CapacityLimiter(UPLOADS_AT_ONCE), CapacityLimiter(PICTURES_AT_ONCE)
 
+    @app.exception_handler(FacegroveError)
+    async def refuse(request: Request, error: FacegroveError) -> Response:
+        return JSONResponse({"detail": printable(str(error))}, 422)
+
+    @app.get("/about")
+    async def about() -> Response:
+        served = {"model": model_name, "classes": recognizer.classes_}
+        return JSONResponse(served | {"formats": SUFFIXES_BY_FORMAT, "max_bytes": MAX_UPLOAD_BYTES})
+
     @app.post("/predict")
     async def predict(request: Request, options: Annotated[Options, Query()]) -> Response:
+        model = NamedModel(model_name, recognizer.model_)
         async with holding:  # A body that is not read yet waits with its sender.
-            upload = await read_upload(request)
-            try:
-                return await to_thread.run_sync(answer, recognizer, upload, options, limiter=decoding)
-            except FacegroveError as error:
-                raise HTTPException(422, str(error)) from error
+            return await to_thread.run_sync(answer, model, await read_upload(request), options, limiter=decoding)
 
-    for route, (name, media_type) in _PAGE_FILES.items():
-        _add_file(app, route, files("facegrove.web").joinpath("static", name).read_bytes(), media_type)
+    _add_file(app, "/", _STATIC / "photos.html")
+    for file in _STATIC.rglob("*"):
+        if file.suffix in _MEDIA_TYPES.keys() - {".html"}:
+            _add_file(app, f"/{file.relative_to(_STATIC).as_posix()}", file)
     return app
 
 
-def _add_file(app: FastAPI, route: str, content: bytes, media_type: str) -> None:
+def _add_file(app: FastAPI, route: str, file: Path) -> None:
+    content = file.read_bytes()
+
     @app.api_route(route, methods=["GET", "HEAD"])
     async def send() -> Response:
-        return Response(content, media_type=media_type)
+        return Response(content, media_type=_MEDIA_TYPES[file.suffix])

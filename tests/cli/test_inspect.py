@@ -67,7 +67,7 @@ def test_export_is_aligned_safe_and_readable_again(data, tmp_path, inspect):
     assert inspect(data, "--export", folder, *BY_NAME)[0] == 0
     crops, landmarks, features = (np.load(folder / f"{name}.npy") for name in ("crops", "landmarks", "features"))
     assert (crops.shape, landmarks.shape, len(features)) == ((5, 128, 128), (5, 468, 2), 5)
-    rows = list(csv.DictReader((folder / "index.csv").read_text("utf-8-sig").splitlines()))
+    rows = exported(folder)
     assert (rows[0]["label"], rows[2]["source"]) == ("'=[red]sum", "happy/ann_1.png")
     assert rows[0]["duplicate_group"] == rows[2]["duplicate_group"] != rows[1]["duplicate_group"]
     for row, crop in zip(rows, crops, strict=True):
@@ -134,3 +134,49 @@ def test_a_file_s_name_cannot_steer_the_terminal(data, inspect):
     touch(data, "happy/\x1b[2J.png")
     _, out, err = inspect(data)
     assert "\x1b" not in out + err and r"\x1b[2J.png" in out and r"\x1b[2J.png" in err
+
+
+def exported(folder):
+    return list(csv.DictReader((folder / "index.csv").read_text("utf-8-sig").splitlines()))
+
+
+def test_export_keeps_votes(data, tmp_path, inspect):
+    lines = "path,happy,sad", "happy/ann_1.png,9,1", "happy/bob_1.png,5,5", "=[red]sum/cy_1.png,0,10"
+    table = write(data / "votes.csv", "\n".join(lines))
+    summary = json.loads(inspect(table, "--export", tmp_path / "out", "--json")[1])
+    assert [summary[key] for key in ("n", "voted", "undecided", "counts")] == [2, 2, 1, {"happy": 1, "sad": 1}]
+    before, after = (load_dataset(path).with_undecided() for path in (table, tmp_path / "out"))
+    for name in "label", "shares", "undecided":
+        assert column(before, name) == column(after, name)
+
+
+def test_targets_are_summarised_and_exported(data, tmp_path, inspect):
+    table = write(data / "rated.csv", "path,valence\nhappy/ann_1.png,-0.5\nhappy/bob_1.png,1.5")
+    summary = json.loads(inspect(table, "--target", "valence", "--json")[1])
+    assert summary["targets"] == {
+        "valence": {"min": -0.5, "median": 0.5, "max": 1.5, "mean": 0.5, "sd": 1, "distinct": 2}
+    }
+    assert "-0.5" in inspect(table, "--target", "valence", "--export", tmp_path / "out")[1]
+    assert column(load_dataset(tmp_path / "out", target="valence"), "values") == [(-0.5,), (1.5,)]
+
+
+@pytest.mark.parametrize("form", ["folder", "storage folders", "files", "table"])
+def test_export_takes_unlabelled_photos(data, tmp_path, inspect, form):
+    (tmp_path / "photos").mkdir()
+    folder = (data / "happy").rename(tmp_path / "photos" / "part1")
+    given = {"folder": [folder], "storage folders": [folder.parent], "files": sorted(folder.iterdir())}.get(form)
+    given = given or [write(folder / "list.csv", "file\nann_1.png\nbob_1.png\nbob_2.png")]
+    assert inspect(*given)[0] == 2
+    status, out, _ = inspect(*given, "--export", tmp_path / "out", *BY_NAME)
+    assert (status, "1 subject with 2 images: bob" in out) == (0, True)
+    assert [(row["label"], row["subject"]) for row in exported(tmp_path / "out")] == [("", "ann"), *[("", "bob")] * 2]
+    assert len(np.load(tmp_path / "out/features.npy")) == 3
+
+
+def test_several_sets(data, tmp_path, inspect):
+    (tmp_path / "more/sad").mkdir(parents=True)
+    Image.fromarray(texture(2)).save(tmp_path / "more/sad/ann_1.png")
+    summary = json.loads(inspect(data, tmp_path / "more", "--json", *BY_NAME)[1])
+    assert (summary["sets"], summary["subjects"]) == ({"data": 5, "more": 1}, 4)
+    assert summary["duplicates"][1]["names"] == ["data/=[red]sum/cy_1.png", "more/sad/ann_1.png"]
+    assert inspect(data, "bundled")[0] == 2

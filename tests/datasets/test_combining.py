@@ -14,7 +14,7 @@ def manifest(path, *lines):
 
 
 def test_sets_stay_apart_and_share_their_classes(tmp_path, caplog):
-    header = "path,label,subject,fold,fold_group"
+    header = "path,label,participant,fold,fold_group"
     first = manifest(tmp_path / "a/labels.csv", header, "1.png,Happiness,001,1,g", "2.png,Half smile,002,2,h")
     second = manifest(tmp_path / "b/labels.csv", f"{header},sex", "1.png,happy,001,1,g,f", "2.png,half_smile,3,2,h,m")
     dataset = load_dataset([first, second])
@@ -23,6 +23,7 @@ def test_sets_stay_apart_and_share_their_classes(tmp_path, caplog):
     assert all(len(set(column(dataset, name))) == 4 for name in ("name", "fold", "group"))
     assert column_values(dataset, "set") == ["a/labels"] * 2 + ["b/labels"] * 2
     assert column_values(dataset, "sex") == [None, None, "f", "m"]
+    assert column_values(dataset, "participant") == column(dataset, "subject")
     assert dataset.files == (first, second)
     assert "both have the subjects 001" in caplog.text
 

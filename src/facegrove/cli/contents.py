@@ -33,15 +33,22 @@ def print_summary(summary: dict[str, Any], suggest_sheet: bool) -> None:
     _say(f"Layout: {summary['layout']}" + ("" if known_as in summary["layout"] else f" of {known_as}"))
     kinds = picture_kinds(summary["crops"], summary["photos"])
     _say(f"Images: {summary['n']} usable of {summary['listed']}" + (f" ({kinds})" if kinds else ""))
+    if summary["voted"] or summary["undecided"]:
+        undecided = f", and {summary['undecided']} more with no majority, used only to train" * bool(
+            summary["undecided"]
+        )
+        _say(f"With votes: {summary['voted']}{undecided}")
     _say(f"Subjects: {summary['subjects'] or 'no ids (see --subject-pattern and --subject-column)'}")
     if summary["groups"]:
         _say(f"Groups that stay in one fold, such as clips: {summary['groups']}")
-    for name in ("splits", "folds"):
+    for name in ("sets", "splits", "folds"):
         if summary[name]:
             _say(f"{name.capitalize()}: {', '.join(f'{part} ({count})' for part, count in summary[name].items())}")
     _say()
-    out.print(_class_table(summary))
-    _say()
+    for table in _class_table(summary), _target_table(summary["targets"]):
+        if table.rows:
+            out.print(table)
+            _say()
     if summary["subjects"]:
         _print_list("Images by subject:", _subject_lines(summary["counts_by_subject"]))
     for title, key in (("Unreadable", "unreadable"), ("No face", "no_face"), ("Several faces", "several_faces")):
@@ -62,6 +69,17 @@ def _class_table(summary: dict[str, Any]) -> Table:
         table.add_column(title, justify="right")
     for name in summary["classes"]:
         table.add_row(printable(name), *(str(counts[name]) for counts in columns.values()))
+    return table
+
+
+def _target_table(targets: dict[str, dict[str, float]]) -> Table:
+    titles = {"min": "Min", "median": "Median", "max": "Max", "mean": "Mean", "sd": "SD", "distinct": "Distinct values"}
+    table = Table(box=None, pad_edge=False)
+    table.add_column("Target", overflow="fold")
+    for title in titles.values():
+        table.add_column(title, justify="right")
+    for name, statistics in targets.items():
+        table.add_row(printable(name), *(f"{statistics[key]:.{6 if key == 'distinct' else 4}g}" for key in titles))
     return table
 
 

@@ -69,10 +69,10 @@ class Selection(NamedTuple):
         typer.Option(help="KDEF: frontal (the default), all, or some of FL,HL,S,HR,FR.", rich_help_panel=_PANEL),
     ] = None
 
-    def load(self, paths: Path | list[Path], target: str | None = None) -> "Dataset":
+    def load(self, paths: Path | list[Path], target: str | None = None, need_labels: bool = True) -> "Dataset":
         from facegrove.datasets import load_dataset
 
-        return load_dataset(paths, target=target, **self._asdict())
+        return load_dataset(paths, target=target, need_labels=need_labels, **self._asdict())
 
 
 def with_selection(command: Callable[..., None]) -> Callable[..., None]:

@@ -7,7 +7,7 @@ import typer
 
 from facegrove._utils.files import check_new_files, check_not_inputs
 from facegrove.cli.console import err, print_json
-from facegrove.cli.dataset_options import Selection, with_selection
+from facegrove.cli.dataset_options import Selection, Target, with_selection
 from facegrove.cli.imports import importing
 from facegrove.cli.options import Crops, Jobs, Json, Overwrite, RecipeName
 from facegrove.errors import FacegroveError
@@ -15,14 +15,19 @@ from facegrove.errors import FacegroveError
 
 @with_selection
 def inspect(
-    path: Annotated[Path, typer.Argument(metavar="DATA_OR_MODEL", help="A data set, a model file, or 'bundled'.")],
+    paths: Annotated[
+        list[Path],
+        typer.Argument(metavar="DATA_OR_MODEL...", help="One or more data sets, a model file, or 'bundled'."),
+    ],
     selection: Selection,
+    target: Target = None,
     crops: Crops = None,
     sheet: Annotated[
         Path | None, typer.Option(metavar="FILE.png", help="Write a contact sheet of the aligned crops.")
     ] = None,
     export: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="Write the crops, landmarks and the recipe's features.")
+        Path | None,
+        typer.Option(metavar="DIR", help="Write the crops, landmarks and the recipe's features. Needs no labels."),
     ] = None,
     recipe: RecipeName = "default",
     overwrite: Overwrite = False,
@@ -32,10 +37,12 @@ def inspect(
     """Show a data set's layout, counts, bad files and duplicates, or what a model holds."""
     from facegrove._utils.model_file import is_model_file
 
-    if (str(path) == "bundled" and not path.is_dir()) or is_model_file(path):
-        if sheet or export:
-            raise FacegroveError(f"--sheet and --export need a data set, and {path} is a model.")
-        _inspect_model(path, as_json)
+    if models := [path for path in paths if (str(path) == "bundled" and not path.is_dir()) or is_model_file(path)]:
+        if sheet or export or target:
+            raise FacegroveError(f"--sheet, --export and --target need a data set, and {models[0]} is a model.")
+        if len(paths) > 1:
+            raise FacegroveError(f"{models[0]} is a model. Inspect it by itself.")
+        _inspect_model(models[0], as_json)
         return
 
     with importing():
@@ -45,6 +52,7 @@ def inspect(
         from facegrove.datasets.prepared import input_files, prepare_dataset
         from facegrove.datasets.sheet import write_sheet
         from facegrove.datasets.summary import summarise
+        from facegrove.datasets.text import some
 
     if export or recipe != "default":  # Otherwise the learners' libraries are not needed.
         with importing():
@@ -54,10 +62,11 @@ def inspect(
         settings = get_recipe(recipe)
     if sheet and sheet.suffix.lower() != ".png":
         raise FacegroveError(f"The contact sheet is a PNG file: end {sheet} with .png.")
-    if export and export.resolve().is_relative_to(path.resolve()):
-        raise FacegroveError(f"Export to a folder outside {path}: inside it, the crops would join the data set.")
+    for path in paths:
+        if export and export.resolve().is_relative_to(path.resolve()):
+            raise FacegroveError(f"Export to a folder outside {path}: inside it, the crops would join the data set.")
 
-    dataset = selection.load(path)
+    dataset = selection.load(paths, target, need_labels=not export).with_undecided()
     if sheet:
         check_not_inputs([sheet], input_files(dataset))
         check_new_files([sheet], overwrite)
@@ -72,7 +81,7 @@ def inspect(
         print_summary(summary, suggest_sheet=not (sheet or export))
 
     if not faces.dataset.samples:
-        raise FacegroveError(f"No image of {path} can be used.")
+        raise FacegroveError(f"No image of {some(paths)} can be used.")
     if export:
         [features] = read_features(settings.sources[:1], faces.crops, faces.landmarks, jobs).values()
         exporting.export(faces, features, groups, export, overwrite=overwrite)

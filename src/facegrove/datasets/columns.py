@@ -2,9 +2,9 @@
 
 from collections import Counter
 
-from facegrove.datasets.table import Dataset
+from facegrove.datasets.table import Dataset, Sample
 from facegrove.datasets.tabular.headings import fitting_headings, has_column, heading_key
-from facegrove.datasets.text import folded, some
+from facegrove.datasets.text import folded, some, spelling_key
 from facegrove.errors import FacegroveError
 
 _FIELDS = {"label": "label", "subject": "subject", "split": "split", "fold": "fold", "set": "set_name"}
@@ -40,6 +40,13 @@ def column_values(dataset: Dataset, name: str) -> list[str | None]:
         known = dict.fromkeys([*fields, *(heading for headings in tables for heading in headings)])
         raise FacegroveError(f"There is no column {name!r}. The columns are {some(list(known), 40)}.")
     cells = [next(map(sample.columns.get, found[tuple(sample.columns)]), None) or "" for sample in samples]
+    # The subjects' column, under whatever heading: 001 of one set is not 001 of another.
+    if any(cells) and all(_is_subject(cell, sample) for cell, sample in zip(cells, samples, strict=True) if cell):
+        return [sample.subject for sample in samples]
     usual: dict[str, str] = {}
     spellings = {cell: usual.setdefault(folded(cell), cell) for cell, _ in Counter(cells).most_common()}
     return [spellings[cell] or None for cell in cells]
+
+
+def _is_subject(cell: str, sample: Sample) -> bool:
+    return spelling_key(cell) == spelling_key((sample.subject or "").rpartition("/")[2])

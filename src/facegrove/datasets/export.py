@@ -10,6 +10,7 @@ from facegrove._utils.escaping import csv_text
 from facegrove._utils.files import check_new_files, check_not_inputs, claimed, replacing
 from facegrove.datasets.prepared import PreparedDataset, input_files
 from facegrove.datasets.sheet import contact_sheet
+from facegrove.datasets.text import folded
 from facegrove.errors import FacegroveError
 from facegrove.progress import track
 
@@ -50,9 +51,22 @@ def _exported_files(folder: Path) -> list[Path]:
 
 def _index(prepared: PreparedDataset, groups: np.ndarray) -> str:
     """The columns make the index a manifest of the exported crops."""
-    rows = (
-        (row, _CROP_NAME.format(row), each.label, each.subject, each.split, each.fold, group, each.name, each.group)
-        for row, (each, group) in enumerate(zip(prepared.dataset.samples, groups, strict=True))
-    )
-    header = "row", "path", "label", "subject", "split", "fold", "duplicate_group", "source", "fold_group"
-    return csv_text([header, *rows])
+    dataset = prepared.dataset
+    samples, rows = dataset.samples, range(len(dataset))
+    columns: dict[str, Iterable[object]] = {
+        "row": rows,
+        "path": map(_CROP_NAME.format, rows),
+        "label": ("" if sample.undecided else sample.label for sample in samples),
+        "subject": (sample.subject for sample in samples),
+        "split": (sample.split for sample in samples),
+        "fold": (sample.fold for sample in samples),
+        "duplicate_group": groups,
+        "source": (sample.name for sample in samples),
+        "fold_group": (sample.group for sample in samples),
+    }
+    if prepared.shares is not None:
+        for name in dataset.classes:
+            columns[f"share_{name}"] = [sample.shares and sample.shares.get(name, 0) for sample in samples]
+    for place, name in enumerate(dataset.targets):
+        columns[folded(name) if folded(name) in columns else name] = [sample.values[place] for sample in samples]
+    return csv_text([columns, *zip(*columns.values(), strict=True)])

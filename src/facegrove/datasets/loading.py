@@ -13,8 +13,9 @@ from facegrove.datasets.combining import combine
 from facegrove.datasets.detection.layouts import read_layout
 from facegrove.datasets.labels import check_classes, class_names
 from facegrove.datasets.names import standard_name
-from facegrove.datasets.options import Options, UnsuitedOptionError
+from facegrove.datasets.options import NoLabelsError, Options, UnsuitedOptionError
 from facegrove.datasets.readers import affectnet, ckplus, fer2013, ferplus, folders, manifest
+from facegrove.datasets.readers.unlabelled import read_unlabelled
 from facegrove.datasets.several import read_each
 from facegrove.datasets.shares import among_classes
 from facegrove.datasets.subjects import with_subjects
@@ -22,6 +23,7 @@ from facegrove.datasets.table import Dataset
 from facegrove.datasets.text import Choice, choices, counted, log, some, spelling_key
 from facegrove.datasets.views import ANGLE, INTENSITY, with_views
 from facegrove.errors import FacegroveError
+from facegrove.faces.images import is_image_file
 
 
 def load_dataset(
@@ -36,6 +38,7 @@ def load_dataset(
     neutral: bool = False,
     intensities: Choice | None = None,
     angles: Choice | None = None,
+    need_labels: bool = True,
 ) -> Dataset:
     """List the labelled images at `path`, a folder or a table. No image file is opened.
 
@@ -63,6 +66,8 @@ def load_dataset(
         For BU-3DFE: "peak", "all", or some of 1 to 4.
     angles : str or sequence of str, optional
         For KDEF: "frontal", "all", or some of FL, HL, S, HR and FR.
+    need_labels : bool, default=True
+        If false, a set with no labels is read too, and so is a list of photos. Their samples' labels are empty.
 
     Returns
     -------
@@ -81,13 +86,16 @@ def load_dataset(
         neutral=neutral,
         intensities=intensities,
         angles=angles,
-        among_several=len(paths) > 1,
+        need_labels=need_labels,
     )
+    if not need_labels and paths and all(is_image_file(each) and each.is_file() for each in paths):
+        folder = Path(os.path.commonpath([each.parent for each in paths]))
+        return _completed(read_unlabelled(folder, list(dict.fromkeys(paths))), folder, options)
     if len(paths) == 1:
         return _load(paths[0], options)
     if repeated := [each for each, count in Counter(paths).items() if count > 1]:
         raise FacegroveError(f"The set {repeated[0]} is given twice. Give it once.")
-    dataset = combine(read_each(paths, options, _load))
+    dataset = combine(read_each(paths, replace(options, among_several=True), _load))
     if named := [name for name in options.classes if class_key(name) in options.named_classes]:
         chosen_classes(named, dataset.classes)
     return dataset
@@ -98,6 +106,11 @@ def _load(path: Path, options: Options) -> Dataset:
         dataset = read_layout(path, options)
     except OSError as error:
         raise FacegroveError(f"Cannot read {error.filename or path}: {error.strerror}.") from error
+    return _completed(dataset, path, options)
+
+
+def _completed(dataset: Dataset, path: Path, options: Options) -> Dataset:
+    """Apply the options to what a reader gave, and check the result."""
     _check_options(options, dataset.layout, path)
     dataset = with_views(with_views(dataset, INTENSITY, options.intensities), ANGLE, options.angles)
     if not dataset.samples:
@@ -107,7 +120,13 @@ def _load(path: Path, options: Options) -> Dataset:
     dataset = _spelled_alike(_renamed(dataset, "label", class_names(dataset)), "label")
     dataset = _with_classes(dataset, options, path)
     if not (options.targets or options.named_classes.issuperset(map(class_key, dataset.classes))):
-        check_classes(dataset, path)
+        try:
+            check_classes(dataset, path)
+        except NoLabelsError as error:
+            if options.need_labels:
+                raise
+            log.warning("%s Going on without labels.", error)
+            dataset = _renamed(dataset, "label", dict.fromkeys(dataset.classes, ""))
     dataset = _with_people(dataset, options, path)
     _check_all_or_none(dataset, "split", path, "Give every image a split, or none.")
     dataset = dataset.without_undecided()
@@ -184,7 +203,7 @@ def _spelled_alike(dataset: Dataset, column: str) -> Dataset:
 
 def _with_classes(dataset: Dataset, options: Options, path: Path) -> Dataset:
     present, asked = dataset.without_undecided().classes, list(options.classes)
-    if "all" in map(class_key, asked) and not options.named_classes and not all(s.label for s in dataset.samples):
+    if list(map(class_key, asked)) == ["all"] and not all(sample.label for sample in dataset.samples):
         return dataset
     if not present:
         raise FacegroveError(f"No image of {path} has a label, or a class with over half of its votes.")

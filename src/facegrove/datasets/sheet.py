@@ -22,8 +22,11 @@ def contact_sheet(prepared: PreparedDataset) -> Image.Image:
         log.warning(
             "The contact sheet shows only the first %d of %d classes.", _MAX_ROWS, len(prepared.dataset.classes)
         )
-    room = _COLUMNS * min(_MAX_ROWS // len(classes), _MAX_ROWS_A_CLASS)
-    panels = [np.asarray(_panel(prepared, label, room)) for label in range(len(classes))]
+    labels = np.where(prepared.undecided, -1, prepared.labels)
+    members = [(name, np.flatnonzero(labels == label)) for label, name in (*enumerate(classes), (-1, "No label"))]
+    members = [(name, indexes) for name, indexes in members if len(indexes)]
+    room = _COLUMNS * np.clip(_MAX_ROWS // len(members), 1, _MAX_ROWS_A_CLASS)
+    panels = [np.asarray(_panel(prepared.crops, name, indexes, room)) for name, indexes in members]
     return Image.fromarray(np.pad(np.vstack(panels), _MARGIN, constant_values=255))
 
 
@@ -32,16 +35,15 @@ def write_sheet(prepared: PreparedDataset, path: Path, overwrite: bool) -> None:
         contact_sheet(prepared).save(file, "PNG")
 
 
-def _panel(prepared: PreparedDataset, label: int, room: int) -> Image.Image:
-    members = np.flatnonzero(prepared.labels == label)
+def _panel(crops: np.ndarray, name: str, members: np.ndarray, room: int) -> Image.Image:
     shown = members[np.linspace(0, len(members) - 1, min(len(members), room)).round().astype(int)]
     panel = Image.new("L", (_COLUMNS * _STEP, _HEADING + math.ceil(len(shown) / _COLUMNS) * _STEP), 255)
     share = f"{len(shown)} of " if len(shown) < len(members) else ""
-    heading, font_file = legible(f"{prepared.dataset.classes[label]}: {share}{counted(len(members), 'image')}")
+    heading, font_file = legible(f"{name}: {share}{counted(len(members), 'image')}")
     font = ImageFont.truetype(font_file, 16)
     ImageDraw.Draw(panel).text((0, _HEADING - 7), heading, fill=0, font=font, anchor="ls")
     for place, index in enumerate(shown):
         row, column = divmod(place, _COLUMNS)
-        tile = Image.fromarray(prepared.crops[index]).resize((_TILE, _TILE), Image.Resampling.BOX)
+        tile = Image.fromarray(crops[index]).resize((_TILE, _TILE), Image.Resampling.BOX)
         panel.paste(tile, (column * _STEP, _HEADING + row * _STEP))
     return panel

@@ -5,6 +5,8 @@ import re
 import unicodedata
 from collections.abc import Iterable, Sequence
 
+from facegrove._utils.wording import counted as counted
+
 log = logging.getLogger("facegrove")
 
 Choice = str | int | Iterable[str | int]
@@ -49,10 +51,6 @@ def words(name: str) -> list[str]:
 def some(names: Sequence[object], limit: int = 5) -> str:
     rest = f" and {len(names) - limit} more" if len(names) > limit else ""
     return ", ".join(map(str, names[:limit])) + rest
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number} {noun}{'' if number == 1 else 's'}"
 
 
 def report_left_out(names: Sequence[object], why: str, noun: str = "image", level: int = logging.WARNING) -> None:

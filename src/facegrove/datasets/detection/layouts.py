@@ -13,6 +13,7 @@ from facegrove.datasets.readers import affectnet, rafdb
 from facegrove.datasets.readers.fer2013 import read_fer2013
 from facegrove.datasets.readers.folders import read_class_folders
 from facegrove.datasets.readers.manifest import read_manifest
+from facegrove.datasets.readers.unlabelled import read_unlabelled
 from facegrove.datasets.table import Dataset
 from facegrove.datasets.tabular.cells import TABLE_SUFFIXES
 from facegrove.datasets.tabular.rows import Table
@@ -39,6 +40,18 @@ def _read_folder(folder: Path, options: Options) -> Dataset:
     contents = Contents(folder)
     if not contents.images and folder.name in _LABEL_FOLDERS:
         return _read_folder(folder.parent, options)
+    try:
+        dataset = _read_contents(contents, options)
+    except NoLabelsError:
+        if options.need_labels or options.targets or not contents.images:
+            raise
+        dataset = read_unlabelled(folder, contents.images)
+    _report_unread(contents, dataset)
+    return dataset
+
+
+def _read_contents(contents: Contents, options: Options) -> Dataset:
+    folder = contents.folder
     dataset = None if options.for_tables and contents.tables_of("manifest") else read_standard_set(contents, options)
     if dataset is None and (table := labelling_table(contents, options)):
         dataset = _read_found_table(table, contents, options)
@@ -52,14 +65,16 @@ def _read_folder(folder: Path, options: Options) -> Dataset:
     if dataset is None:
         report_passed_over(contents.others)
         raise FacegroveError(f"{folder} holds no images.")
+    return dataset
 
-    read = set(dataset.files)
+
+def _report_unread(contents: Contents, dataset: Dataset) -> None:
+    folder, read = contents.folder, set(dataset.files)
     unread = [file for file in contents.others if file not in read]
     known_tables = set(filter(is_table, contents.tables))
     if tables := [file.relative_to(folder) for file in unread if file in known_tables]:
         log.warning("Reading %s, not %s. To use a table, give its path.", dataset.layout, some(tables))
     report_passed_over([file for file in unread if file not in known_tables])
-    return dataset
 
 
 def _read_found_table(table: Path, contents: Contents, options: Options) -> Dataset:

@@ -34,7 +34,7 @@ def read_manifest(table: Table, options: Options, alone: bool) -> Dataset:
     if not options.targets:
         votes = read_vote_columns(table, rows, options.named_classes)
         _label_by_votes(rows, votes)
-    need_label = options.need_labels and not options.targets
+    need_label = not options.targets and (options.need_labels or any(map(_has_label, rows)))
     labelled = list(usable_rows(table, rows, need_label, votes))
     if is_predictions(table.header):
         labelled = _predicted_stills(table, labelled)

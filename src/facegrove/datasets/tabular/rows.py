@@ -7,6 +7,7 @@ from itertools import chain
 from pathlib import Path
 
 from facegrove._utils.options import option
+from facegrove.datasets.options import NoLabelsError
 from facegrove.datasets.tabular.cells import Line, nul_byte, read_lines
 from facegrove.datasets.tabular.headings import find_columns, heading_key, is_header, lists_images
 from facegrove.datasets.text import counted, log, some
@@ -37,7 +38,7 @@ class Table:
             self._lines = read_lines(path, lists_images)
             header_line, self.header = next(self._lines, (0, []))
         if not self.header:
-            raise FacegroveError(no_header(path))
+            raise NoLabelsError(no_header(path))
         self.columns = find_columns(self.header, subject_column, f"{path}, line {header_line}")
         self._blank_headings = {index for index, heading in enumerate(self.header) if not heading}
         self._headings = _distinct_headings(self.header)

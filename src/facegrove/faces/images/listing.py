@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
+from facegrove._utils.wording import counted
 from facegrove.errors import FacegroveError
 
 ANNOTATED_MARK = ".facegrove"
@@ -67,8 +68,8 @@ def report_passed_over(paths: Iterable[Path]) -> None:
             named["with other suffixes"] = rest
         logging.getLogger("facegrove").warning(
             "Passed over %s: %s.",
-            "1 file" if total == 1 else f"{total:,} files",
-            ", ".join(f"{count:,} {suffix}" for suffix, count in named.items()),
+            counted(total, "file"),
+            ", ".join(f"{count} {suffix}" for suffix, count in named.items()),
         )
 
 

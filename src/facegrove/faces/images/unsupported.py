@@ -7,6 +7,7 @@ from typing import BinaryIO
 
 from PIL.ExifTags import Base as Tag
 
+from facegrove._utils.wording import counted
 from facegrove.faces.images.pixels import UnreadableImageError
 
 _SOUND_SUFFIXES = (
@@ -45,4 +46,4 @@ def _kind_of_whole_tiff(file: BinaryIO) -> str | None:
         return f"compression number {compression:d}"
     channels, bits = tags.get(Tag.SamplesPerPixel, 1), tags[Tag.BitsPerSample][0]
     numbers = _NUMBERS_BY_SAMPLE_FORMAT.get(tags.get(Tag.SampleFormat, [1])[0], "values")
-    return f"{channels:d} channel{'s' * (channels != 1)} of {bits:d}-bit {numbers}"
+    return f"{counted(int(channels), 'channel')} of {bits:d}-bit {numbers}"

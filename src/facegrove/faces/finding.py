@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from operator import attrgetter
 
@@ -33,12 +33,15 @@ class Face:
     """The landmark network's belief that this is a face, from 0 to 1."""
     depths: np.ndarray | None = None
     """How far behind the head's centre each landmark lies, at the scale of the picture's pixels."""
+    activations: Sequence[np.ndarray] = field(default=(), repr=False)
+    """The landmark network's inner layers, as it fitted this face."""
 
     @classmethod
     def from_fit(cls, image: np.ndarray, fit: Fit) -> "Face":
         corners = np.clip(np.rint([fit.landmarks.min(axis=0), fit.landmarks.max(axis=0)]), 0, image.shape[1::-1])
         (left, top), (right, bottom) = corners.astype(int).tolist()
-        return cls((left, top, right - left, bottom - top), fit.landmarks, 1 / (1 + math.exp(-fit.logit)), fit.depths)
+        box, score = (left, top, right - left, bottom - top), 1 / (1 + math.exp(-fit.logit))
+        return cls(box, fit.landmarks, score, fit.depths, fit.activations)
 
     def moved(self, right: int, down: int) -> "Face":
         x, y, width, height = self.box

@@ -1,5 +1,6 @@
 """The landmark network, which places 468 points on a face and says how much like a face it looks."""
 
+from collections.abc import Sequence
 from functools import cache
 from typing import NamedTuple
 
@@ -13,8 +14,20 @@ LANDMARK_COUNT = 468
 
 _EYE_CORNERS = np.array([[33, 133], [362, 263]])
 _MARGIN = 1.5  # The network expects to see this many times the face's box.
+_INNER_LAYERS = [113, 141]  # The last tensors of 12 × 12 and of 6 × 6 cells.
 
-_network = Network(LANDMARKER, input_size=192, black_level=0)
+
+def _with_inner_layers(flatbuffer: bytes) -> bytes:
+    from ai_edge_litert.schema_py_generated import ModelT
+    from flatbuffers import Builder
+
+    model, builder = ModelT.InitFromPackedBuf(flatbuffer, 0), Builder(len(flatbuffer))
+    model.subgraphs[0].outputs = [*model.subgraphs[0].outputs, *_INNER_LAYERS]
+    builder.Finish(model.Pack(builder), file_identifier=b"TFL3")
+    return bytes(builder.Output())
+
+
+_network = Network(LANDMARKER, input_size=192, black_level=0, edit=_with_inner_layers)
 
 
 class Fit(NamedTuple):
@@ -22,15 +35,18 @@ class Fit(NamedTuple):
     logit: float
     depths: np.ndarray
     """How far behind the head's centre each landmark lies, at the scale of the picture's pixels."""
+    activations: Sequence[np.ndarray]
+    """Two of the network's inner layers, 12 × 12 × 128 and 6 × 6 × 128."""
 
 
 def fit_landmarks(image: np.ndarray, face: Square) -> Fit:
     """Fit landmarks, in the picture's pixels, to the face that roughly fills a square."""
     view = face.scaled(_MARGIN)
     # Beyond the frame the network expects the edge repeated, as MediaPipe gives it.
-    points, logit = _network.run(view.cut(image, _network.input_size, cv2.BORDER_REPLICATE))
+    points, logit, *activations = _network.run(view.cut(image, _network.input_size, cv2.BORDER_REPLICATE))
     points = points.reshape(LANDMARK_COUNT, 3) / _network.input_size
-    return Fit(view.to_picture(points[:, :2]).astype(np.float32), logit.item(), points[:, 2] * np.float32(view.side))
+    landmarks, depths = view.to_picture(points[:, :2]).astype(np.float32), points[:, 2] * np.float32(view.side)
+    return Fit(landmarks, logit.item(), depths, activations)
 
 
 def eye_centres(landmarks: np.ndarray) -> np.ndarray:

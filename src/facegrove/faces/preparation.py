@@ -14,6 +14,7 @@ from facegrove.faces.detail import THUMBNAIL_SIZE, thumbnail
 from facegrove.faces.images import Box, ImageSource, UnreadableImageError, path_of, read_image
 from facegrove.faces.locating import locate_faces
 from facegrove.faces.networks.landmarks import LANDMARK_COUNT
+from facegrove.faces.visibility.obstacles import find_obstacle
 from facegrove.progress import track
 
 
@@ -43,6 +44,8 @@ class PreparedFaces:
     """A 64-bit hash of its decoded pixels and box, which exact duplicates share."""
     thumbnails: np.ndarray
     """A small ready-made crop as it was before alignment. It is blank for any other picture."""
+    obstacles: np.ndarray
+    """The name that `find_obstacle` gives the face. Turned and covered faces are kept."""
     skipped: tuple[Skipped, ...]
 
 
@@ -77,6 +80,7 @@ def prepare_faces(
     landmarks = np.empty((count, LANDMARK_COUNT, 2), np.float32)
     is_crop, on_trust, digests = np.empty(count, bool), np.empty(count, bool), np.empty(count, np.uint64)
     thumbnails = np.zeros((count, THUMBNAIL_SIZE, THUMBNAIL_SIZE), np.uint8)
+    obstacles = np.empty(count, object)
 
     def prepare(index: int) -> AlignedFace | Skipped:
         name = names[index] if names else path_of(sources[index]) or str(index)
@@ -94,6 +98,7 @@ def prepare_faces(
         if is_crop[index] and max(image.shape[:2]) <= CROP_SIZE:
             thumbnails[index] = thumbnail(cv2.cvtColor(image, cv2.COLOR_RGB2GRAY))
         digests[index] = pixel_digest(image, box)
+        obstacles[index] = find_obstacle(image, faces[0])
         return align(image, faces[0])
 
     kept: list[int] = []
@@ -112,6 +117,7 @@ def prepare_faces(
         on_trust[kept],
         digests[kept],
         thumbnails[kept],
+        obstacles[kept].astype(str),
         tuple(skipped),
     )
 

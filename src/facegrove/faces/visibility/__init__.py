@@ -1,0 +1,4 @@
+"""Whether a face can be read, or is turned away or covered.
+
+`detector` scores a face, `obstacles` decides what is in the way, and `scope` holds what a model has learned to read.
+"""

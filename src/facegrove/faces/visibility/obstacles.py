@@ -1,0 +1,49 @@
+"""What, if anything, keeps a face's expression from being read."""
+
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from facegrove.faces.finding import Face
+from facegrove.faces.networks.landmarks import eye_centres
+from facegrove.faces.visibility.detector import CLASSES, bundled_detector, face_grids
+
+
+class Obstacle(NamedTuple):
+    status: Literal["turned", "covered"]
+    reason: str
+
+
+CLEAR = "clear"
+OBSTACLES = {
+    "profile": Obstacle("turned", "the head is turned too far to the side"),
+    "steep_pitch": Obstacle("turned", "the head is tilted too far up or down"),
+    "hidden_mouth": Obstacle("covered", "the mouth is hidden or out of the frame"),
+    "hidden_eyes": Obstacle("covered", "the eyes are hidden or out of the frame"),
+}
+"""Saved models keep these names."""
+
+_MAX_YAW, _MAX_PITCH = 52, 40  # The landmarks understate both: a three-quarter view measures 38°, and a profile 58°.
+_MIN_CLEAR_PROBABILITY = 0.5
+_MOUTH = [13, 14, 61, 291]
+
+
+def find_obstacle(image: np.ndarray, face: Face) -> str:
+    """A name in `OBSTACLES`, or `CLEAR`. A crop that is taken on trust is clear."""
+    if face.pose is None:
+        return CLEAR
+    if abs(face.pose.yaw) > _MAX_YAW:
+        return "profile"
+    *_, probabilities = bundled_detector().layers(face_grids(face.activations))
+    if probabilities[0] < _MIN_CLEAR_PROBABILITY:
+        return CLASSES[1 + probabilities[1:].argmax()]
+    if not _is_in_frame(face.landmarks[_MOUTH].mean(axis=0), image):
+        return "hidden_mouth"
+    if not any(_is_in_frame(eye, image) for eye in eye_centres(face.landmarks)):
+        return "hidden_eyes"
+    return "steep_pitch" if abs(face.pose.pitch) > _MAX_PITCH else CLEAR
+
+
+def _is_in_frame(point: np.ndarray, image: np.ndarray) -> bool:
+    x, y = point.tolist()
+    return 0 <= x < image.shape[1] and 0 <= y < image.shape[0]

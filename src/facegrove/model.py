@@ -15,6 +15,7 @@ from facegrove._utils import model_file
 from facegrove._utils.model_file import stored_as
 from facegrove.deep.predictor import DeepForestPredictor
 from facegrove.errors import FacegroveError
+from facegrove.faces.visibility.scope import Scope
 from facegrove.features.reading import Features, FeatureSource, read_features
 
 BUNDLED = "bundled"
@@ -31,7 +32,7 @@ class RecipeRecord:
     model: Settings
 
 
-@stored_as("face_model", "sources", "predictor", "classes", "balance", "recipe", "training", "digests")
+@stored_as("face_model", "sources", "predictor", "classes", "balance", "recipe", "training", "digests", "scope")
 @dataclass(frozen=True, eq=False)
 class FaceModel:
     sources: tuple[FeatureSource, ...]
@@ -44,6 +45,8 @@ class FaceModel:
     """Counts and settings, to show to users."""
     digests: np.ndarray | None = None
     """Of the training pictures. Models of format 1 have none."""
+    scope: Scope = field(default_factory=Scope)
+    """The turned or covered faces that it labels, having been trained on such."""
 
     def predict_proba(self, crops: np.ndarray, landmarks: np.ndarray, n_jobs: int | None = 1) -> np.ndarray:
         """For each aligned face, the probability of each of `classes`."""

@@ -15,6 +15,7 @@ from facegrove.datasets.table import Dataset, check_dataset
 from facegrove.datasets.text import log, some
 from facegrove.errors import FacegroveError
 from facegrove.faces.preparation import Skipped
+from facegrove.faces.visibility.scope import Scope
 from facegrove.features.orientations import Asymmetry
 from facegrove.model import FaceModel, checked_balance
 from facegrove.recipes import Recipe
@@ -49,4 +50,5 @@ def train_model(
         "subjects": None if faces.subjects is None else len(np.unique(faces.subjects)),
         "counts": dict(zip(classes, np.bincount(faces.labels).tolist(), strict=True)),
     }
+    model = replace(model, scope=Scope.of(faces.obstacles, faces.labels))
     return replace(model, balance=balance, training=training, digests=picture_digests(faces)), faces.skipped

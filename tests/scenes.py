@@ -15,6 +15,13 @@ def head(side=120):
     return cv2.resize(data.astronaut()[45:195, 150:300], (side, side), interpolation=cv2.INTER_AREA)
 
 
+@cache
+def masked_head(side=120):
+    outline = np.array([(32, 80), (73, 72), (116, 84), (106, 118), (72, 134), (40, 116)])
+    pixels = cv2.fillPoly(head(150).copy(), [outline], (160, 200, 230))
+    return cv2.resize(pixels, (side, side), interpolation=cv2.INTER_AREA)
+
+
 def scene(*places, size=(320, 160), heads=None):
     """A grey picture with a head's top left corner at each place. Later heads hide earlier ones."""
     picture = Image.new("RGB", size, (110, 110, 110))

@@ -25,3 +25,9 @@ def test_the_label_is_whole_and_large_enough_at_any_size_and_edge(shape, box):
 @pytest.mark.parametrize("names", [("ärger", "örger"), ("гнев", "смех"), ("笑", "怒")])
 def test_names_in_any_script_can_be_told_apart(names):
     assert not np.array_equal(*map(drawn, names))
+
+
+def test_a_face_without_a_label_is_boxed_and_named_by_its_status():
+    blank, box = np.zeros((400, 400, 3), np.uint8), (100, 100, 150, 150)
+    turned, covered = (np.array(annotated(blank, [Prediction(None, each, box=box)])) for each in ("turned", "covered"))
+    assert turned[200, 100].any() and not np.array_equal(turned, covered)

@@ -42,3 +42,15 @@ def test_a_gap_is_left_empty():
     timeline.add([face], 5)
     outline = timeline.figure().axes[0].collections[0].get_paths()[0]
     assert [outline.contains_point((time, 0.5)) for time in (0.5, 3, 5.5)] == [True, False, True]
+
+
+def test_covered_frames_have_a_band_of_their_own():
+    timeline = Timeline(("happy",))
+    timeline.add([Prediction(None, "ok", probabilities={"happy": 1.0}, track=0)], 0)
+    timeline.add([Prediction(None, "covered", track=0)], 1)
+    figure = timeline.figure()
+    assert [text.get_text() for text in figure.legends[0].get_texts()] == ["happy", "covered"]
+    shown = [
+        area.get_paths()[0].contains_point((time, 0.5)) for area in figure.axes[0].collections for time in (0.5, 1.5)
+    ]
+    assert shown == [True, False, False, True]

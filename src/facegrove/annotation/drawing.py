@@ -59,12 +59,13 @@ def annotated(image: np.ndarray, results: Sequence[Prediction]) -> Image.Image:
     zoom = math.ceil(_SHORTEST_LONGER_SIDE / max(picture.size))
     picture = picture.resize((zoom * picture.width, zoom * picture.height))
     for result in reversed(results):  # The largest face's label ends on top.
-        if result.box and result.label:
+        if result.box:
             x, y, width, height = (zoom * length for length in result.box)
-            name, font = legible(result.label)
+            name, font = legible(result.label or result.status)
             track = "" if result.track is None else f"#{result.track} "
-            colour = class_colour(result.label, list(result.probabilities))
-            _draw_face(picture, (x, y, x + width, y + height), f"{track}{name} {result.confidence:.0%}", font, colour)
+            confidence = f" {result.confidence:.0%}" if result.label else ""
+            colour = class_colour(result.label, list(result.probabilities)) if result.label else _UNCERTAIN_COLOUR
+            _draw_face(picture, (x, y, x + width, y + height), f"{track}{name}{confidence}", font, colour)
     return picture
 
 

@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from matplotlib.figure import Figure
@@ -16,17 +17,23 @@ from facegrove.recognition.predictions import Prediction
 
 _MAX_COLUMNS = 1000
 _MAX_TRACKS = 8
+_HATCHES = {"turned": "////", "covered": "xxxx"}
+_UNLABELLED_STYLE = {"facecolor": "#f2f2f2", "edgecolor": "#8c8c8c", "linewidth": 0}
 
 
 class Timeline:
-    """Sums probabilities in columns of frames. A column widens as the video goes on, so memory stays flat."""
+    """Sums probabilities in columns of frames. A column widens as the video goes on, so memory stays flat.
+
+    The statuses `turned` and `covered` are counted after the classes, as if they were two more.
+    """
 
     def __init__(self, classes: Sequence[str]) -> None:
         self._classes = classes
         self._frames, self._frames_a_column = 0, 1
         self._starts: list[float] = []
         self._end = 0.0
-        self._sums: defaultdict[tuple[int, int], np.ndarray] = defaultdict(lambda: np.zeros(len(classes)))
+        self._bands = len(classes) + len(_HATCHES)
+        self._sums: defaultdict[tuple[int, int], np.ndarray] = defaultdict(lambda: np.zeros(self._bands))
 
     def add(self, results: Sequence[Prediction], time: float) -> None:
         if self._frames == _MAX_COLUMNS * self._frames_a_column:
@@ -37,7 +44,9 @@ class Timeline:
         self._end = time
         for result in results:
             if result.track is not None:
-                self._sums[result.track, len(self._starts) - 1] += list(result.probabilities.values())
+                probabilities = [result.probabilities.get(name, 0) for name in self._classes]
+                statuses = [result.status == status for status in _HATCHES]
+                self._sums[result.track, len(self._starts) - 1] += probabilities + statuses
 
     def add_gap(self, time: float) -> None:
         """Leave the plot empty from here to the next frame."""
@@ -48,20 +57,26 @@ class Timeline:
         """A panel for each of the tracks that are in sight longest."""
         lengths = Counter(track for track, _ in self._sums)
         tracks = sorted(track for track, _ in lengths.most_common(_MAX_TRACKS))
-        colours = [class_colour(name, self._classes) for name in self._classes]
+        styles: list[dict[str, Any]] = [{"color": class_colour(name, self._classes)} for name in self._classes]
+        styles += [{"hatch": hatch, **_UNLABELLED_STYLE} for hatch in _HATCHES.values()]
+        totals = sum((sums for (track, _), sums in self._sums.items() if track in tracks), np.zeros(self._bands))
+        bands = [band for band, total in enumerate(totals) if total or band < len(self._classes)]
         last_frame = np.median(np.diff(self._starts)) / self._frames_a_column if self._frames > 1 else 0
         edges = [*self._starts, self._end + (last_frame or 1)]
         figure = Figure((10, 1.4 + 1.4 * max(1, len(tracks))), layout="constrained")
         panels = figure.subplots(max(1, len(tracks)), sharex=True, squeeze=False)[:, 0]
         for panel, track in zip(panels, tracks, strict=False):
-            panel.stackplot(edges, self._probabilities(track).T, colors=colours, step="post", linewidth=0)
+            areas = panel.stackplot(edges, self._probabilities(track).T[bands], step="post", linewidth=0)
+            for area, band in zip(areas, bands, strict=True):
+                area.set(**styles[band])
             panel.set(ylim=(0, 1), yticks=(0, 0.5, 1), ylabel=f"Track {track}")
         panels[-1].set(xlim=(edges[0], edges[-1]), xlabel="Seconds")
         left_out = f", for the {len(tracks)} longest of {len(lengths)} tracks" if len(lengths) > len(tracks) else ""
         figure.suptitle(f"Probability of each expression{left_out}" if tracks else "No face was found")
-        patches = [Patch(color=colour) for colour in colours]
+        patches = [Patch(**styles[band]) for band in bands]
+        names = [[*self._classes, *_HATCHES][band] for band in bands]
         legend = figure.legend(patches, ["class"] * len(patches), loc="outside lower center", ncols=7, frameon=False)
-        for text, (name, font) in zip(legend.get_texts(), map(legible, self._classes), strict=True):
+        for text, (name, font) in zip(legend.get_texts(), map(legible, names), strict=True):
             text.set(text=name, fontproperties=FontProperties(fname=font), parse_math=False)
         return figure
 
@@ -79,7 +94,7 @@ class Timeline:
 
     def _probabilities(self, track: int) -> np.ndarray:
         """A row for each edge of a column, which is all zeros where the track is out of sight."""
-        rows = np.zeros((len(self._starts) + 1, len(self._classes)))
+        rows = np.zeros((len(self._starts) + 1, self._bands))
         for (owner, column), sums in self._sums.items():
             if owner == track:
                 rows[column] = sums / sums.sum()

@@ -15,11 +15,14 @@ from facegrove.faces.images import UnreadableImageError
 from facegrove.faces.squares import Square
 from facegrove.faces.tracking.following import follow
 from facegrove.faces.video import Frame, Gap, read_frames
+from facegrove.faces.visibility.obstacles import OBSTACLES, find_obstacle
+from facegrove.faces.visibility.scope import Scope
 from facegrove.recognition.predictions import Prediction
 
 BATCH_SIZE = 64
 """The most pictures or frames that are classified at once."""
 _FRAMES_AHEAD = 3
+_USUAL_SCOPE = Scope()
 
 
 class Extracted(NamedTuple):
@@ -30,7 +33,9 @@ class Extracted(NamedTuple):
     squares: Sequence[Square] = ()
 
 
-def extract_from_video(path: str | os.PathLike[str], every: float, n_jobs: int | None) -> Generator[Extracted]:
+def extract_from_video(
+    path: str | os.PathLike[str], every: float, scope: Scope, n_jobs: int | None
+) -> Generator[Extracted]:
     """Each frame depends on the last, so the stages overlap instead: decoding, tracking, and the caller's own work."""
 
     name = os.fspath(path)
@@ -49,18 +54,28 @@ def extract_from_video(path: str | os.PathLike[str], every: float, n_jobs: int |
                 else:
                     frame, tracks = seen
                     blank = Prediction(name, "no_face", frame=frame.number, time=frame.time)
-                    yield aligned_faces(blank, frame.image, tracks)
+                    yield aligned_faces(blank, frame.image, tracks, scope)
 
     return ahead(tracked(), BATCH_SIZE, n_jobs)
 
 
-def aligned_faces(blank: Prediction, image: np.ndarray, tracks: Mapping[Face, int | None]) -> Extracted:
-    results = [_found(blank, number, face, track) for number, (face, track) in enumerate(tracks.items())]
+def aligned_faces(
+    blank: Prediction, image: np.ndarray, tracks: Mapping[Face, int | None], scope: Scope = _USUAL_SCOPE
+) -> Extracted:
+    """Faces within `scope` get the status `ok`."""
+    results = [
+        _found(_with_status(blank, find_obstacle(image, face), scope), number, face, track)
+        for number, (face, track) in enumerate(tracks.items())
+    ]
     return Extracted(
         results or [blank], [align(image, face) for face in tracks], [crop_square(face.landmarks) for face in tracks]
     )
 
 
+def _with_status(blank: Prediction, obstacle: str, scope: Scope) -> Prediction:
+    return replace(blank, status="ok") if obstacle in scope else replace(blank, **OBSTACLES[obstacle]._asdict())
+
+
 def _found(blank: Prediction, number: int, face: Face, track: int | None) -> Prediction:
     pose = face.pose._asdict() if face.pose else {}
-    return replace(blank, status="ok", face=number, box=face.box, track=track, landmarks=face.mesh, **pose)
+    return replace(blank, face=number, box=face.box, track=track, landmarks=face.mesh, **pose)

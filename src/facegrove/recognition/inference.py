@@ -41,34 +41,44 @@ class Request:
 def label_pictures(
     model: FaceModel, pictures: Iterable[ImageSource], request: Request, n_jobs: int | None
 ) -> Generator[list[Prediction]]:
-    extracted = thread_map(lambda picture: extract_from_picture(picture, request.crops), pictures, n_jobs)
+    extracted = thread_map(lambda picture: extract_from_picture(picture, request.crops, model.scope), pictures, n_jobs)
     return _label(model, extracted, replace(request, smooth=0), n_jobs)
 
 
 def label_video(
     model: FaceModel, path: str | os.PathLike[str], request: Request, n_jobs: int | None
 ) -> Generator[list[Prediction]]:
-    return _label(model, extract_from_video(path, request.every, n_jobs), replace(request, explain=False), n_jobs)
+    extracted = extract_from_video(path, request.every, model.scope, n_jobs)
+    return _label(model, extracted, replace(request, explain=False), n_jobs)
 
 
 def _label(
     model: FaceModel, extracted: Iterable[Extracted], request: Request, n_jobs: int | None
 ) -> Generator[list[Prediction]]:
-    classes, smoother = model.classes, Smoother(request.smooth) if request.smooth else None
+    smoother = Smoother(request.smooth) if request.smooth else None
     for batch in _growing_batches(extracted):
-        vectors = iter(_probabilities(model, [face for item in batch for face in item.faces], n_jobs))
-        for results, faces, squares in batch:
-            for index, face in enumerate(faces):
-                vector = smoother.smoothed(results[index], next(vectors)) if smoother else next(vectors)
-                likeliest = classes[np.argmax(vector)]
-                results[index] = replace(
-                    results[index],
-                    label=likeliest if max(vector) >= request.min_confidence else UNCERTAIN,
-                    probabilities=dict(zip(classes, vector, strict=True)),
-                    support=explain(model, face, likeliest, n_jobs) if request.explain else None,
-                    square=squares[index] if request.explain else None,
-                )
-            yield results
+        yield from label_batch(model, batch, request, smoother, n_jobs)
+
+
+def label_batch(
+    model: FaceModel, batch: list[Extracted], request: Request, smoother: Smoother | None, n_jobs: int | None
+) -> Generator[list[Prediction]]:
+    """Turned and covered faces get no label, and add nothing to their track's average."""
+    readable = [[index for index, result in enumerate(item.results) if result.status == "ok"] for item in batch]
+    wanted = [item.faces[index] for item, indexes in zip(batch, readable, strict=True) for index in indexes]
+    vectors = iter(_probabilities(model, wanted, n_jobs))
+    for (results, faces, squares), indexes in zip(batch, readable, strict=True):
+        for index in indexes:
+            vector = smoother.smoothed(results[index], next(vectors)) if smoother else next(vectors)
+            likeliest = model.classes[np.argmax(vector)]
+            results[index] = replace(
+                results[index],
+                label=likeliest if max(vector) >= request.min_confidence else UNCERTAIN,
+                probabilities=dict(zip(model.classes, vector, strict=True)),
+                support=explain(model, faces[index], likeliest, n_jobs) if request.explain else None,
+                square=squares[index] if request.explain else None,
+            )
+        yield results
 
 
 def _probabilities(model: FaceModel, faces: list[AlignedFace], n_jobs: int | None) -> list[list[float]]:

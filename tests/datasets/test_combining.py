@@ -79,6 +79,12 @@ def test_options_that_suit_no_set_are_refused(sets, options, message):
         load_dataset(sets, **options)
 
 
+def test_one_table_s_folder_of_images_lends_no_namesakes_to_another(sets, tmp_path):
+    other = manifest(tmp_path / "other/n.csv", "path,label", "x.png,sad")
+    dataset = load_dataset([sets[2], other], images=tmp_path / "store")
+    assert column(dataset, "source") == [tmp_path / "store/x.png", tmp_path / "other/x.png"]
+
+
 def test_a_set_given_twice_is_refused(sets, tmp_path):
     (link := tmp_path / "link").symlink_to(own := sets[0])
     table = write(tmp_path / "own.csv", "path,label\nown/happy/ann_1.png,happy\nown/sad/bo_1.png,sad")

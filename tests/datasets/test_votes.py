@@ -103,6 +103,27 @@ def test_rows_that_differ_in_their_votes_disagree(load, caplog):
     assert "a.png (the votes on lines 2 and 3)" in caplog.text
 
 
+def test_a_tie_does_not_depend_on_the_order_of_the_columns(load):
+    tables = (
+        load(f"path,{headings}", "a.png,9,1", "b.png,1,9", "c.png,5,5") for headings in ("happy,sad", "sad,happy")
+    )
+    assert [dataset.undecided[0].label for dataset in tables] == ["happy"] * 2
+
+
+def test_a_class_with_no_column_keeps_its_label(load):
+    dataset = load("path,label,happy,sad", "a.png,happy,9,1", "b.png,sad,0,10", "c.png,bored,5,5")
+    assert column(dataset, "shares") == [{"happy": 0.9, "sad": 0.1}, {"sad": 1}, None]
+
+
+def test_a_row_that_lost_its_votes_is_named(load, caplog):
+    load("path,happy,sad", "a.png,0.9,0.1", "b.png,#N/A,0.2", "c.png,0,1", "d.png,1,0")
+    assert "far from their usual total of 1: line 3" in caplog.text
+
+
+def test_fer2013_s_images_with_votes_are_ferplus(load):
+    assert load("path,happy,sad", "Training_1000.jpg,9,1", "Training_1001.jpg,0,10").known_as == "FER+"
+
+
 def test_prepared_shares():
     samples = [
         Sample("a", texture(0), "happy", shares={"happy": 0.6, "sad": 0.2, "fear": 0.2}),

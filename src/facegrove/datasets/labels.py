@@ -1,15 +1,17 @@
-"""Give numbered classes their names, and refuse labels that are no classes."""
+"""Give numbered classes their names, choose among the classes, and refuse labels that are no classes."""
 
 from collections import Counter
 from itertools import permutations
 from pathlib import Path
 
 from facegrove._utils.options import option
-from facegrove.datasets.classes import CLASS_NUMBERS, canonical_class, is_standard_class
-from facegrove.datasets.options import NoLabelsError
+from facegrove.datasets.classes import CLASS_NUMBERS, canonical_class, chosen_classes, class_key, is_standard_class
+from facegrove.datasets.options import NoLabelsError, Options
+from facegrove.datasets.shares import among_classes
 from facegrove.datasets.table import Dataset
 from facegrove.datasets.tabular.cells import as_number
-from facegrove.datasets.text import log, some, spelling_key
+from facegrove.datasets.text import counted, log, some, spelling_key
+from facegrove.errors import FacegroveError
 from facegrove.faces.images import is_image_file
 
 # Copies of these two sets keep their numbers as labels. Copies of CK+ each count in their own way.
@@ -39,6 +41,29 @@ def class_names(dataset: Dataset) -> dict[str, str]:
     listed = ", ".join(f"{label} {meanings[number]}" for label, number in numbers.items())
     log.info("Reading the classes as %s numbers them: %s.", dataset.known_as, listed)
     return names | {label: meanings[number] for label, number in numbers.items()}
+
+
+def with_classes(dataset: Dataset, options: Options, path: Path) -> Dataset:
+    """The samples of the classes that were asked for, with their shares of those alone."""
+    present, asked = dataset.without_undecided().classes, list(options.classes)
+    if list(map(class_key, asked)) == ["all"] and not all(sample.label for sample in dataset.samples):
+        return dataset
+    if not present:
+        raise FacegroveError(f"No image of {path} has a label, or a class with over half of its votes.")
+    if options.among_several:
+        lacking = options.named_classes.difference(map(class_key, present))
+        asked = [name for name in asked if class_key(name) not in lacking]
+        if options.classes and not asked:
+            raise FacegroveError(f"{path} has no class that {option('classes')} asks for, only {some(present, 20)}.")
+    chosen = chosen_classes(asked, present) | ({"neutral"} if options.neutral else set())
+    by_key = {class_key(name): name for name in chosen}
+    kept = dataset.with_samples(filter(None, (among_classes(sample, by_key) for sample in dataset.samples)))
+    dropped = len(dataset.without_undecided()) - len(kept.without_undecided())
+    if others := [name for name in present if name not in chosen]:
+        log.info("Left out %s of classes not asked for: %s.", counted(dropped, "image"), some(others))
+    if unclear := len(dataset) - len(kept) - dropped:
+        log.info("Left out %s with no majority and at most half the votes for the classes.", counted(unclear, "image"))
+    return kept
 
 
 def check_classes(dataset: Dataset, path: Path) -> None:

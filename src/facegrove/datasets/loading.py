@@ -11,13 +11,12 @@ from facegrove._utils.options import option
 from facegrove.datasets.classes import chosen_classes, class_key
 from facegrove.datasets.combining import combine
 from facegrove.datasets.detection.layouts import read_layout
-from facegrove.datasets.labels import check_classes, class_names
+from facegrove.datasets.labels import check_classes, class_names, with_classes
 from facegrove.datasets.names import standard_name
 from facegrove.datasets.options import NoLabelsError, Options, UnsuitedOptionError
 from facegrove.datasets.readers import affectnet, ckplus, fer2013, ferplus, folders, manifest
 from facegrove.datasets.readers.unlabelled import read_unlabelled
-from facegrove.datasets.several import read_each
-from facegrove.datasets.shares import among_classes
+from facegrove.datasets.several_sets import read_each
 from facegrove.datasets.subjects import with_subjects
 from facegrove.datasets.table import Dataset
 from facegrove.datasets.text import Choice, choices, counted, log, some, spelling_key
@@ -118,7 +117,7 @@ def _completed(dataset: Dataset, path: Path, options: Options) -> Dataset:
 
     dataset = replace(_recognised(dataset), targets=options.targets, paths={path.name: path})
     dataset = _spelled_alike(_renamed(dataset, "label", class_names(dataset)), "label")
-    dataset = _with_classes(dataset, options, path)
+    dataset = with_classes(dataset, options, path)
     if not (options.targets or options.named_classes.issuperset(map(class_key, dataset.classes))):
         try:
             check_classes(dataset, path)
@@ -131,9 +130,7 @@ def _completed(dataset: Dataset, path: Path, options: Options) -> Dataset:
     _check_all_or_none(dataset, "split", path, "Give every image a split, or none.")
     dataset = dataset.without_undecided()
     if dataset.undecided:
-        log.info(
-            "No class has a majority in %s, to train on but not to score.", counted(len(dataset.undecided), "image")
-        )
+        log.info("With no majority, and so trained on but never scored: %s.", counted(len(dataset.undecided), "image"))
     return dataset
 
 
@@ -179,7 +176,9 @@ def _recognised(dataset: Dataset) -> Dataset:
         return dataset
     sets = (standard_name(sample.file_name).known_as for sample in dataset.samples)
     first = next(sets)
-    return replace(dataset, known_as=first) if first and all(name == first for name in sets) else dataset
+    # With votes, FER2013's images have FER+'s labels, and FER2013's published scores do not compare.
+    known_as = "FER+" if first == "FER2013" and any(sample.shares for sample in dataset.samples) else first
+    return replace(dataset, known_as=known_as) if first and all(name == first for name in sets) else dataset
 
 
 def _renamed(dataset: Dataset, column: str, names: dict[str, Any]) -> Dataset:
@@ -199,28 +198,6 @@ def _spelled_alike(dataset: Dataset, column: str) -> Dataset:
         log.warning("Reading the %s %s: they differ only in spelling.", column, some(changes))
         return _renamed(dataset, column, names)
     return dataset
-
-
-def _with_classes(dataset: Dataset, options: Options, path: Path) -> Dataset:
-    present, asked = dataset.without_undecided().classes, list(options.classes)
-    if list(map(class_key, asked)) == ["all"] and not all(sample.label for sample in dataset.samples):
-        return dataset
-    if not present:
-        raise FacegroveError(f"No image of {path} has a label, or a class with over half of its votes.")
-    if options.among_several:
-        lacking = options.named_classes.difference(map(class_key, present))
-        asked = [name for name in asked if class_key(name) not in lacking]
-        if options.classes and not asked:
-            raise FacegroveError(f"{path} has no class that {option('classes')} asks for, only {some(present, 20)}.")
-    chosen = chosen_classes(asked, present) | ({"neutral"} if options.neutral else set())
-    by_key = {class_key(name): name for name in chosen}
-    kept = dataset.with_samples(filter(None, (among_classes(sample, by_key) for sample in dataset.samples)))
-    dropped = len(dataset.without_undecided()) - len(kept.without_undecided())
-    if others := [name for name in present if name not in chosen]:
-        log.info("Left out %s of classes not asked for: %s.", counted(dropped, "image"), some(others))
-    if unclear := len(dataset) - len(kept) - dropped:
-        log.info("Left out %s with no majority and at most half the votes for the classes.", counted(unclear, "image"))
-    return kept
 
 
 def _check_all_or_none(dataset: Dataset, column: str, path: Path, remedy: str) -> None:

@@ -16,7 +16,7 @@ def majority(votes: Mapping[str, float]) -> str | None:
     counts = list(votes.values())
     if sum(counts) >= _MANY_VOTES:
         counts = [count for count in counts if count != 1]
-    return max(votes, key=votes.__getitem__) if _is_most(max(counts, default=0), sum(counts)) else None
+    return _most_voted(votes) if _is_most(max(counts, default=0), sum(counts)) else None
 
 
 def with_votes(sample: Sample, votes: Mapping[str, float]) -> Sample | None:
@@ -24,10 +24,11 @@ def with_votes(sample: Sample, votes: Mapping[str, float]) -> Sample | None:
     total = sum(votes.values())
     shares = {name: count / total for name, count in votes.items() if count and name not in NO_CLASSES}
     if sample.label:
-        return replace(sample, shares=shares or None)
+        could_be_voted = class_key(sample.label) in map(class_key, votes)
+        return replace(sample, shares=shares) if shares and could_be_voted else sample
     if not shares or majority(votes) in NO_CLASSES:
         return None
-    return replace(sample, label=max(shares, key=shares.__getitem__), shares=shares, undecided=True)
+    return replace(sample, label=_most_voted(shares), shares=shares, undecided=True)
 
 
 def among_classes(sample: Sample, classes: Mapping[str, str]) -> Sample | None:
@@ -35,7 +36,7 @@ def among_classes(sample: Sample, classes: Mapping[str, str]) -> Sample | None:
     shares = {name: share for old, share in (sample.shares or {}).items() if (name := classes.get(class_key(old)))}
     total = sum(shares.values())
     if sample.undecided:
-        label = max(shares, key=shares.__getitem__) if _is_most(total, 1) else None
+        label = _most_voted(shares) if _is_most(total, 1) else None
     else:
         label = classes.get(class_key(sample.label))
     if label is None:
@@ -43,6 +44,10 @@ def among_classes(sample: Sample, classes: Mapping[str, str]) -> Sample | None:
     if label == sample.label and sample.shares is None:
         return sample
     return replace(sample, label=label, shares={name: share / total for name, share in shares.items()} or None)
+
+
+def _most_voted(votes: Mapping[str, float]) -> str:
+    return max(sorted(votes), key=votes.__getitem__)  # A tie must not depend on the order of the columns.
 
 
 def _is_most(part: float, whole: float) -> bool:

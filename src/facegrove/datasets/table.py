@@ -98,8 +98,11 @@ class Dataset:
 
     def without_undecided(self) -> "Dataset":
         """The reverse of `with_undecided`."""
-        undecided = self.undecided + tuple(sample for sample in self.samples if sample.undecided)
-        return replace(self.with_samples(each for each in self.samples if not each.undecided), undecided=undecided)
+        if not (undecided := tuple(sample for sample in self.samples if sample.undecided)):
+            return self
+        return replace(
+            self.with_samples(each for each in self.samples if not each.undecided), undecided=self.undecided + undecided
+        )
 
 
 def check_dataset(given: object) -> Dataset:

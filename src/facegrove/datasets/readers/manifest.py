@@ -1,21 +1,23 @@
 """A table that lists image files with their labels, votes or targets, and perhaps subjects, splits, folds and boxes."""
 
 import logging
+import os
 from collections.abc import Container, Iterable
 from pathlib import Path
 
 import numpy as np
 
+from facegrove._utils.options import option
 from facegrove.datasets.names import standard_name
-from facegrove.datasets.options import NoLabelsError, Options
+from facegrove.datasets.options import NoLabelsError, Options, UnsuitedOptionError
 from facegrove.datasets.shares import NO_CLASSES, majority, with_votes
 from facegrove.datasets.splits import canonical_split
 from facegrove.datasets.table import Dataset, Sample
 from facegrove.datasets.tabular.boxes import box_form, read_box
 from facegrove.datasets.tabular.headings import answer_in, is_predictions
-from facegrove.datasets.tabular.paths import Locator
+from facegrove.datasets.tabular.paths import Locator, written_path
 from facegrove.datasets.tabular.repeats import listed_once
-from facegrove.datasets.tabular.rows import NO_VALUE, Row, Table, no_header
+from facegrove.datasets.tabular.rows import NO_VALUE, Row, Table
 from facegrove.datasets.tabular.targets import target_headings, with_values
 from facegrove.datasets.tabular.vote_columns import Votes, read_vote_columns
 from facegrove.datasets.text import log, report_left_out
@@ -39,9 +41,19 @@ def read_manifest(table: Table, options: Options, alone: bool) -> Dataset:
     if is_predictions(table.header):
         labelled = _predicted_stills(table, labelled)
     if not labelled:
-        has_labels = "label" in table.columns or not need_label
-        raise NoLabelsError(f"{path} has no row with both an image and a label." if has_labels else no_header(path))
+        if need_label and "label" not in table.columns:
+            raise NoLabelsError(
+                f"{path} has no label column and no votes, in columns such as votes_happy. A manifest needs the "
+                f"columns path and label. To learn a column of numbers, give {option('target')}."
+            )
+        raise NoLabelsError(f"{path} has no row with {'both an image and a label' if need_label else 'an image'}.")
     locator, cells = Locator(path, options.images), [row.cells["path"] for row in rows if row.cells["path"]]
+    # The folder that is meant for another set may hold namesakes of this one's files.
+    if alone and options.among_several and options.images and os.path.isfile(path.parent / written_path(cells[0])):  # noqa: PTH113 (pathlib raises at a long name)
+        raise UnsuitedOptionError(
+            f"Among several sets, {option('images')} applies only to a table whose paths lead nowhere without it.",
+            "images",
+        )
     files = dict(zip(cells, locator.locate(cells), strict=True))
     locator.report_unlisted(list(files.values()), only_images=not alone)
 
@@ -65,7 +77,8 @@ def read_manifest(table: Table, options: Options, alone: bool) -> Dataset:
             row.cells["group"] = row.cells["clip"]
         file = files[row.cells["path"]]
         samples.append(row_sample(path, row, locator.name(file), Path(file), box))
-    samples = _with_votes(samples, votes, path)
+    if votes:
+        samples = _with_votes(samples, votes, path)
     samples = with_values(samples, options.targets, path)
     return Dataset.of(listed_once(samples, path), LAYOUT, files=[path])
 

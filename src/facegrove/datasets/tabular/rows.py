@@ -1,6 +1,7 @@
 """A table of images and labels, row by row."""
 
 import logging
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import chain
@@ -38,7 +39,10 @@ class Table:
             self._lines = read_lines(path, lists_images)
             header_line, self.header = next(self._lines, (0, []))
         if not self.header:
-            raise NoLabelsError(no_header(path))
+            raise NoLabelsError(
+                f"{path} has no header row with the columns path and label. A manifest needs those two, "
+                "and may have subject, split and fold."
+            )
         self.columns = find_columns(self.header, subject_column, f"{path}, line {header_line}")
         self._blank_headings = {index for index, heading in enumerate(self.header) if not heading}
         self._headings = _distinct_headings(self.header)
@@ -84,23 +88,18 @@ class Table:
         name = unused[0] if len(unused) == 1 and unused[0] in self.header else "NAME"
         log.log(
             logging.INFO if has_subjects else logging.WARNING,
-            "Not learning from %s of %s: %s.%s",
-            *(counted(len(unused), "column"), self.path.name, some(unused, 30)),
+            "Not learning from %s of %s: %s. An evaluation can be broken down by one with %s.%s",
+            *(counted(len(unused), "column"), self.path.name, some(unused, 30), option("by")),
             "" if has_subjects else f" If a column says who is shown, give {option('subject_column', name)}.",
         )
-
-
-def no_header(path: Path) -> str:
-    return (
-        f"{path} has no header row with the columns path and label. A manifest needs those two, and may have subject, "
-        f"split and fold. In place of labels it may have votes, such as votes_happy, or numbers for {option('target')}."
-    )
 
 
 def _distinct_headings(header: list[str]) -> dict[str, int]:
     """Each heading's column. A repeated one gets spaces after it, so that it stays ambiguous to name."""
     headings: dict[str, int] = {}
+    seen = Counter[str]()
     for index, heading in enumerate(header):
         if heading and heading_key(heading) not in _BULKY_COLUMNS:
-            headings[heading + " " * header[:index].count(heading)] = index
+            headings[heading + " " * seen[heading]] = index
+            seen[heading] += 1
     return headings

@@ -45,7 +45,7 @@ def _numbers(samples: list[Sample], heading: str, path: Path, is_affectnet: bool
         if number is None and cell.lower() not in NO_VALUE | {"none", "."}:
             raise FacegroveError(
                 f"{path}, line {sample.line}: {cell[:40]!r} under {heading!r} is not a number. "
-                "Leave the cell blank where there is none."
+                "Write it without units or thousands separators, or leave the cell blank."
             )
     if doubtful := _may_be_thousands(cells):
         raise FacegroveError(

@@ -15,13 +15,12 @@ from facegrove.errors import FacegroveError
 
 Votes = dict[str, float]
 """The count or share of each answer: a class, or one of `NO_CLASSES`."""
-Numbers = list[list[float]]
+Numbers = Collection[list[float]]
 
 
 def read_vote_columns(table: Table, rows: list[Row], named_classes: Collection[str]) -> dict[int, Votes]:
     """The votes on each line that has any. The columns that hold them are marked as used."""
-    labels = {class_key(row.cells["label"]) for row in rows if row.cells["label"].lower() not in NO_VALUE}
-    headings = _headings(table, rows, labels, named_classes)
+    headings = _headings(table, rows, named_classes)
     answers = [answer_in(heading) for heading in headings]
     if len(set(answers).difference(NO_CLASSES)) < 2:
         _mention_probabilities(table)
@@ -30,54 +29,62 @@ def read_vote_columns(table: Table, rows: list[Row], named_classes: Collection[s
     faulty = [row for row in rows if min(numbers[row.line]) < 0]
     cast = {line: counts for line, counts in numbers.items() if min(counts) >= 0 and any(counts)}
     votes = {line: dict(zip(answers, counts, strict=True)) for line, counts in cast.items()}
-    said, where = all(map(says_votes, headings[:2])), f"the columns {some(headings, 12)} of {table.path.name}"
-    certain = said or _have_one_total(list(cast.values()))
-    disputed = _disputed(rows, votes)
-    if not said and (len(faulty) >= len(cast) or not (certain or _may_be_counts(list(cast.values())))):
-        doubt = "they hold neither counts nor shares of a whole"
-    elif not said and 2 * len(disputed) > len(votes):
-        doubt = "most labels are not the class with the highest number"
-    else:
-        doubt = ""
-    if doubt:
-        log.warning(
-            "Not reading %s as votes: %s. If they are votes, give them names like votes_%s. To learn ratings, give %s.",
-            *(where, doubt, answers[0], option("target")),
-        )
-        return {}
-    for row in faulty[:1]:
-        heading = headings[numbers[row.line].index(min(numbers[row.line]))]
+    total, disputed = _usual_total(cast.values()), _disputed(rows, votes)
+    is_said, where = all(map(says_votes, headings[:2])), f"the columns {some(headings, 12)} of {table.path.name}"
+
+    if not is_said:
+        if len(faulty) >= len(cast) or not (total or _may_be_counts(cast.values())):
+            return _refused(where, "they hold neither counts nor shares of a whole", answers[0])
+        if 2 * len(disputed) > len(votes):
+            return _refused(where, "most labels are not the class with the highest number", answers[0])
+    if faulty:
+        row = faulty[0]
+        heading = next(heading for heading in headings if _number(row.columns[heading]) < 0)
         raise FacegroveError(
             f"{table.path}, line {row.line}: {row.columns[heading][:40]!r} under {heading!r} is no count or share "
             "of votes. Give a number from 0 up, or leave the cell blank."
         )
     if len(set(map(class_key, answers))) < len(answers):
         raise FacegroveError(f"Some class has two of {where}. Keep one column of votes for each.")
-    if certain:
+
+    totals = {line: sum(counts) for line, counts in cast.items()}
+    if is_said or total:
         log.info("Reading %s as votes.", where)
     else:
-        totals = [sum(counts) for counts in cast.values()]
         log.warning(
             "Reading %s as votes, from %g to %g a face. If they are ratings, rename them, or learn them with %s.",
-            *(where, min(totals), max(totals), option("target")),
+            *(where, min(totals.values()), max(totals.values()), option("target")),
         )
-    if disputed:
-        log.warning(
-            "In %s of %s the label is not the class with most votes: %s. Votes train, and labels score.",
-            *(counted(len(disputed), "row"), table.path.name, some([f"line {line}" for line in disputed], 3)),
-        )
+    if total:
+        far = [line for line, own in totals.items() if abs(own - total) > total / 4]
+        _warn_of(far, table, f"the votes are far from their usual total of {total}")
+    _warn_of(disputed, table, "the label, which is scored, is not the class with most votes, which are trained on")
     table.used.update(headings)
     return votes
 
 
-def _headings(table: Table, rows: list[Row], labels: set[str], named_classes: Collection[str]) -> list[str]:
+def _refused(where: str, why: str, a_class: str) -> dict[int, Votes]:
+    log.warning(
+        "Not reading %s as votes: %s. If they are votes, give them names like votes_%s. To learn ratings, give %s.",
+        *(where, why, a_class, option("target")),
+    )
+    return {}
+
+
+def _warn_of(lines: list[int], table: Table, fault: str) -> None:
+    if lines:
+        places = some([f"line {line}" for line in lines], 3)
+        log.warning("In %s of %s %s: %s.", counted(len(lines), "row"), table.path.name, fault, places)
+
+
+def _headings(table: Table, rows: list[Row], named_classes: Collection[str]) -> list[str]:
     """The headings that name an answer, with those that say "votes" first."""
+    labels = {class_key(label) for label in {row.cells["label"] for row in rows} if label.lower() not in NO_VALUE}
+    known = {*labels, *named_classes}
     free = [heading for heading in table.other_headings if answer_in(heading)]
     said = [heading for heading in free if says_votes(heading)]
     classes = [
-        heading
-        for heading in free
-        if is_standard_class(answer := answer_in(heading)) or class_key(answer) in {*labels, *named_classes}
+        heading for heading in free if is_standard_class(answer := answer_in(heading)) or class_key(answer) in known
     ]
     # A lone heading such as face_count or total_votes names no class.
     forms = Counter(map(says_votes, said))
@@ -87,11 +94,11 @@ def _headings(table: Table, rows: list[Row], labels: set[str], named_classes: Co
             classes = alike
     found = classes + [heading for heading in free if answer_in(heading) in NO_CLASSES and heading not in classes]
     # Classes of the user's own that no label names show by making up the total.
-    if (labels and not found) or _have_one_total(_numbers(rows, found)):
+    if (labels and not found) or _usual_total(_numbers(rows, found)):
         return found
     columns = {heading: [_number(row.columns[heading]) for row in rows] for heading in free if heading not in found}
     widened = found + [heading for heading, numbers in columns.items() if min(numbers, default=1) == 0 and any(numbers)]
-    return widened if _have_one_total(_numbers(rows, widened)) else found
+    return widened if _usual_total(_numbers(rows, widened)) else found
 
 
 def _numbers(rows: list[Row], headings: list[str]) -> Numbers:
@@ -106,18 +113,23 @@ def _number(cell: str) -> float:
     return -1.0 if number is None else number
 
 
-def _have_one_total(numbers: Numbers) -> bool:
-    """Whether nearly every row adds up to the same whole number, but for rounding."""
+def _usual_total(numbers: Numbers) -> int | None:
+    """What three rows in four add up to, if anything. Shares of 1 or 100 may be rounded."""
     totals = [sum(counts) for counts in numbers if any(counts)]
     usual = round(median(totals)) if totals else 0
-    whole = all(count.is_integer() for counts in numbers for count in counts)
-    slack = 0.04 * usual if usual in (1, 100) else 0 if whole else -1
-    return usual > 0 and sum(abs(total - usual) <= slack for total in totals) > 0.9 * len(totals)
+    if usual not in (1, 100) and not _are_whole(numbers):
+        return None
+    slack = 0.04 * usual if usual in (1, 100) else 0
+    return usual if usual and 4 * sum(abs(total - usual) <= slack for total in totals) >= 3 * len(totals) else None
+
+
+def _are_whole(numbers: Numbers) -> bool:
+    return all(count.is_integer() for counts in numbers for count in counts)
 
 
 def _may_be_counts(numbers: Numbers) -> bool:
     """A scale that starts at 1 has no zeros, and mean ratings have fractions."""
-    return all(count.is_integer() for counts in numbers for count in counts) and any(0 in counts for counts in numbers)
+    return _are_whole(numbers) and any(0 in counts for counts in numbers)
 
 
 def _disputed(rows: list[Row], votes: dict[int, Votes]) -> list[int]:

@@ -26,9 +26,10 @@ def read_each(paths: list[Path], options: Options, read: Callable[[Path, Options
                 break
             except UnsuitedOptionError as error:
                 refusals.setdefault(error.keyword, {})[path] = error
-                if len(refusals[error.keyword]) == len(paths):
+                without = replace(own, **{error.keyword: getattr(Options, error.keyword)})
+                if without == own or len(refusals[error.keyword]) == len(paths):
                     raise
-                own = replace(own, **{error.keyword: getattr(Options, error.keyword)})
+                own = without
     for keyword, refused in refusals.items():
         log.info("%s does not apply to %s.", option(keyword), some(list(refused)))
     return sets

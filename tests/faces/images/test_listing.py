@@ -69,4 +69,4 @@ def test_files_passed_over_are_counted_by_suffix(caplog, names, messages):
 
 def test_the_count_of_many_suffixes_stays_short(caplog):
     report_passed_over(Path(f"scan.{number}") for number in range(2000))
-    assert caplog.messages[0].endswith("1 .9, 1,990 with other suffixes.")
+    assert caplog.messages[0].endswith("1 .9, 1990 with other suffixes.")

@@ -62,7 +62,9 @@ def test_the_papers_split_is_stratified_and_counts_the_subjects_that_cross():
     assert np.bincount(plan.faces.labels[fold.test]).tolist() == [2, 2, 2]
     crossing = len(set(plan.faces.subjects[fold.train]) & set(plan.faces.subjects[fold.test]))
     assert plan.crossing.subjects == crossing > 0
-    assert f"not by subject. Subjects both tested and trained on: {crossing} of 10" in plan.separation
+    assert (
+        f"not by subject. Subjects both tested and trained on: {crossing} of the {crossing} tested" in plan.separation
+    )
 
 
 def test_a_given_split_is_the_default_and_leaves_validation_alone():

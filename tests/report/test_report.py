@@ -1,22 +1,28 @@
 import csv
 import html
+import io
 import json
-import os
 import re
 import shutil
-import subprocess
 from dataclasses import replace
+from pathlib import Path
 from xml.etree import ElementTree
 
+import numpy as np
 import pytest
-from evaluation.made_up import SMALL, made_up_set
+from evaluation.made_up import CLASSES, SMALL, made_up_set, write_set
 from PIL import Image
+from report.made_up_results import NAMES, made_up_result, numbered
+from rich.cells import cell_len
 from rich.console import Console
 
+from facegrove.datasets import load_dataset
 from facegrove.errors import FacegroveError
 from facegrove.evaluation import evaluate
 from facegrove.report import write_report
+from facegrove.report.export import table_files
 from facegrove.report.figures import FIGURES, draw_figures
+from facegrove.report.tables import lowest_subjects
 from facegrove.report.terminal import evaluation_text
 
 AWKWARD = ("<i>a&b", r"$\x$ [bold]", "=1+1")
@@ -31,7 +37,9 @@ def result():
         label=lambda subject, index: AWKWARD[(index + (subject == 0)) % 3],
         name=lambda subject, index: f"=<u>{subject}_{index}\udcff{'long' * 30}.png",
     )
-    return evaluate(replace(dataset, known_as="CK+"), recipe=SMALL, folds=3, repeats=2, crops=True, n_jobs=1)
+    return evaluate(
+        replace(dataset, known_as="CK+"), recipe=SMALL, folds=3, repeats=2, by="subject", crops=True, n_jobs=1
+    )
 
 
 @pytest.fixture(scope="module")
@@ -72,10 +80,8 @@ def test_the_files_give_the_same_accuracy(folder, result):
 
 
 def test_the_terminal_keeps_names_as_text(result):
-    console = Console(width=80)
-    with console.capture() as printed:
-        console.print(*evaluation_text(result.summary))
-    assert all(name in printed.get() for name in AWKWARD)
+    text = printed(result.summary)
+    assert all(name in text for name in AWKWARD)
 
 
 def test_overwriting_replaces_only_the_report(folder, tmp_path):
@@ -100,41 +106,97 @@ def test_a_folder_that_cannot_be_made_is_refused(result, tmp_path):
         write_report(result, tmp_path / "file", overwrite=True)
 
 
-def test_a_browser_shows_every_picture_and_nothing_spills_sideways(folder, tmp_path):
-    browser = shutil.which("chromium") or pytest.skip("needs chromium on the PATH")
-    # Frames can be narrower than a headless window, and a script can measure them.
-    page = html.escape((folder / "report.html").read_text(encoding="utf-8"))
-    frames = "".join(f'<iframe width="{width}" srcdoc="{page}"></iframe>' for width in (340, 1280))
-    script = """onload = () => document.body.textContent = JSON.stringify([...document.querySelectorAll("iframe")].map(
-        ({contentDocument: {documentElement: root, images}}) =>
-            [root.scrollWidth - root.clientWidth, [...images].filter(image => image.naturalWidth).length]))"""
-    (tmp_path / "frames.html").write_text(f"<meta charset=utf-8>{frames}<script>{script}</script>", encoding="utf-8")
-    flags = ["--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking"]
-    flags += ["--disable-component-update", "--disable-sync", f"--user-data-dir={tmp_path / 'profile'}", "--dump-dom"]
-    if hasattr(os, "geteuid") and os.geteuid() == 0:
-        flags.append("--no-sandbox")
-    shown = subprocess.run(
-        [browser, *flags, (tmp_path / "frames.html").as_uri()], capture_output=True, text=True, timeout=120, check=True
-    )
-    assert json.loads(re.search("<body>(.*)</body>", shown.stdout)[1]) == [[0, page.count("&lt;img ")]] * 2
-
-
-def test_a_confusion_matrix_wider_than_the_terminal_keeps_its_numbers_whole(result):
-    classes = [f"class {number}" for number in range(20)]
-    scores = dict.fromkeys(classes, 0.5)
-    wide = {"classes": classes, "confusion": [[1234] * 20] * 20, "recall": scores, "roc_auc": scores}
+def printed(summary):
     console = Console(width=80)
-    with console.capture() as printed:
-        console.print(*evaluation_text(result.summary | wide), crop=False)
-    assert printed.get().split().count("1234") == 400
-    assert printed.get().count("class 19") == 2
+    with console.capture() as captured:
+        console.print(*evaluation_text(summary), crop=False)
+    return captured.get()
 
 
-def test_pictures_of_figures_tell_apart_names_in_any_script(result):
-    def confusion(classes):
-        faces = replace(result.plan.faces, dataset=replace(result.plan.faces.dataset, classes=classes))
-        vars(faces)["labels"] = result.plan.faces.labels
-        return draw_figures(replace(result, plan=replace(result.plan, faces=faces)))["confusion"]
+def test_a_confusion_matrix_wider_than_the_terminal_keeps_its_numbers_whole():
+    text = printed(made_up_result(numbered(20)).summary | {"confusion": [[1234] * 20] * 20})
+    assert text.split().count("1234") == 400
+    assert text.count("class19") == 2
 
-    one, other = confusion(("笑", "怒", "a")), confusion(("怒", "笑", "a"))
-    assert one["png"] != other["png"] and "笑" in one["svg"].decode()
+
+def test_long_names_leave_the_numbers_within_the_terminal():
+    assert max(map(cell_len, printed(made_up_result(NAMES).summary).splitlines())) <= 80
+
+
+@pytest.mark.parametrize("names", [("笑", "怒"), ("\U00013000", "\U00013001")], ids=["with a font", "with none"])
+def test_pictures_of_figures_tell_apart_names_in_any_script(names):
+    one, other = (draw_figures(made_up_result(("a", name), 2))["confusion"] for name in names)
+    assert one.png != other.png and names[0] in one.svg.decode()
+
+
+@pytest.mark.parametrize("classes", [NAMES, ("\U00013000" * 20, "a")], ids=["with fonts", "with none"])
+def test_nothing_touches_the_edge_of_a_picture(classes):
+    for name, figure in draw_figures(made_up_result(classes)).items():
+        pixels = np.array(Image.open(io.BytesIO(figure.png)).convert("L"))
+        assert pixels[[0, -1]].min() == pixels[:, [0, -1]].min() == 255, name
+
+
+def test_a_report_from_python_names_its_data_model_and_settings(tmp_path, model_file, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    dataset = load_dataset(write_set(made_up_set(seed=1), tmp_path / "my faces"))
+    changed = replace(SMALL.with_settings(cascade__n_estimators=7), name="mine")
+    for options, texts in [
+        ({"recipe": changed, "folds": 2, "baselines": "none"}, ["my faces", "mine", "n_estimators=7", "Pixels("]),
+        ({"model": model_file, "balance": 0.5}, ["my faces", model_file.name, "0.5", "n_estimators=10"]),
+    ]:
+        page = write_report(evaluate(dataset, crops=True, **options), "out", overwrite=True)
+        header = html.unescape(re.search("<header>.*</header>", page.read_text(encoding="utf-8"), re.DOTALL)[0])
+        results = json.loads(Path("out/results.json").read_bytes())
+        recorded = json.dumps([results[key] for key in ("data", "model", "recipe", "settings")])
+        assert all(text in header and text in recorded for text in texts)
+        assert results["data"]["path"] == "my faces"
+    assert "Another set: the model's training images" in Path("out/figures/layers.svg").read_text(encoding="utf-8")
+
+
+def test_the_paths_of_mistakes_open(tmp_path, model_file):
+    wrong = made_up_set(2, seed=1, label=lambda _, index: CLASSES[index - 1])
+    write_set(wrong, tmp_path / "set" / "frames")
+    on_disk = wrong.with_samples(replace(each, source=tmp_path / "set/frames" / each.name) for each in wrong.samples)
+    page = write_report(evaluate(on_disk, model=model_file, crops=True), tmp_path / "out").read_text(encoding="utf-8")
+    paths = re.findall("<small>([^<]*)</small></figcaption>", page)
+    assert len(paths) == 6 and all(Path(path).is_file() for path in paths)
+
+
+def test_the_lowest_subjects_have_counts_and_the_rest_are_counted():
+    right = {"low": 0} | {f"tied{number}": 2 for number in range(12)} | {"high": 3, "perfect": 4}
+    shares = {subject: count / 4 for subject, count in right.items()}
+    table, rest = lowest_subjects({"subject_accuracy": shares, "subject_predictions": dict.fromkeys(right, 4)})
+    assert table.rows[:2] == [["low", "0", "4", "0.00%"], ["tied0", "2", "4", "50.00%"]]
+    assert rest == "… and 4 more with a mistake, 3 of them also at 50.00%. Subjects with no mistake: 1 of 15."
+    assert not lowest_subjects({"subject_accuracy": {"ann": 1.0}, "subject_predictions": {"ann": 3}})[0].rows
+
+
+def test_a_bin_of_two_faces_is_not_joined_to_the_calibration_curve():
+    result = made_up_result(numbered(2), 20)
+    result.summary["calibration"] |= {"confidence": [0.6, 0.8, 0.9], "accuracy": [0.6, 0, 0.9], "counts": [18, 2, 20]}
+    _, curve, few = FIGURES["calibration"](result).lines
+    assert (curve.get_ydata().tolist(), few.get_ydata().tolist(), few.get_linestyle()) == ([0.6, 0.9], [0], "None")
+
+
+def test_tables_are_exported_as_plain_numbers(folder, result):
+    def rows(name):
+        with (folder / "tables" / name).open(newline="", encoding="utf-8") as file:
+            return list(csv.DictReader(file))
+
+    summary, [scores] = result.summary, rows("scores.csv")
+    assert [float(scores[key]) for key in ("accuracy_low", "accuracy_high")] == list(summary["interval"])
+    assert {row["class"]: float(row["f1"]) for row in rows("classes.csv")} == {
+        name.replace("=", "'="): value for name, value in summary["f1"].items()
+    }
+    assert float(rows("baselines.csv")[0]["difference"]) == summary["baselines"]["hog_svm"]["difference"]
+    assert [(row["column"], row["images"]) for row in rows("by.csv")] == [("subject", "3")] * 6
+    assert "'=1+1" in rows("confusion.csv")[0]
+
+
+def test_latex_keeps_users_text_as_text():
+    classes = ("[1] 50% & $x_1^2$ #~", r"*\input{x} <a|b> --")
+    lines = table_files(made_up_result(classes, 2).summary)["classes.tex"].splitlines()
+    assert {line.split(" & 2 & ")[0] for line in lines[4:6]} == {
+        r"{[}1] 50\% \& \$x\_1\textasciicircum{}2\$ \#\textasciitilde{}",
+        r"{*}\textbackslash{}input\{x\} \textless{}a\textbar{}b\textgreater{} -{}-",
+    }

@@ -10,7 +10,7 @@ import typer
 from facegrove.cli.console import err, out, print_json
 from facegrove.cli.dataset_options import Data, Selection, with_selection
 from facegrove.cli.imports import importing
-from facegrove.cli.options import Crops, Jobs, Json, Overwrite, RecipeName, Scheduler, Seed, on_cluster
+from facegrove.cli.options import Balance, Crops, Jobs, Json, Overwrite, RecipeName, Scheduler, Seed, on_cluster
 
 if TYPE_CHECKING:
     from facegrove.evaluation import Evaluation
@@ -39,7 +39,12 @@ def evaluate(
     baselines: Annotated[
         str, typer.Option(help="default (HOG with a linear SVM, and logistic regression), all or none.")
     ] = "default",
+    by: Annotated[
+        list[str] | None,
+        typer.Option(metavar="COLUMN", help="Break the scores down by a manifest's column. Give it once for each."),
+    ] = None,
     model: Annotated[str | None, typer.Option(help="Score this model file, or 'bundled', and train nothing.")] = None,
+    balance: Balance = None,
     folder: Annotated[Path | None, typer.Option("--out", help="Write a report into this folder.")] = None,
     no_faces: Annotated[bool, typer.Option("--no-faces", help="Leave pictures of people out of the report.")] = False,
     overwrite: Overwrite = False,
@@ -71,7 +76,9 @@ def evaluate(
             folds=folds,
             repeats=repeats,
             baselines=baselines,
+            by=by or (),
             model=model,
+            balance=balance,
             seed=seed,
             crops=crops,
             n_jobs=jobs,
@@ -105,5 +112,6 @@ def _command_line(context: typer.Context) -> str:
         if isinstance(value, bool):
             words.append((option.opts if value else option.secondary_opts)[0])
         else:
-            words += [option.opts[0], str(value)]
+            for each in value if isinstance(value, list | tuple) else [value]:
+                words += [option.opts[0], str(each)]
     return shlex.join(words)

@@ -34,6 +34,10 @@ def recall(confusion: np.ndarray) -> np.ndarray:
         return confusion.diagonal() / confusion.sum(axis=1)
 
 
+def precision(confusion: np.ndarray) -> np.ndarray:
+    return recall(confusion.T)
+
+
 def f1(confusion: np.ndarray) -> np.ndarray:
     with np.errstate(invalid="ignore"):
         return 2 * confusion.diagonal() / (confusion.sum(axis=0) + confusion.sum(axis=1))
@@ -68,16 +72,21 @@ def mean_interval(values: np.ndarray, groups: np.ndarray, seed: int) -> tuple[fl
     A group is drawn with all of its values, so scoring the same faces again does not narrow the interval.
     """
     _, group_of, sizes = np.unique(groups, return_inverse=True, return_counts=True)
-    if len(sizes) < 2:
+    return ratio_interval(np.bincount(group_of, values)[None], sizes[None], seed) if len(sizes) else None
+
+
+def ratio_interval(sums: np.ndarray, sizes: np.ndarray, seed: int) -> tuple[float, float] | None:
+    """The same for a sum of means. Each mean has a row, with a column for each group's sum and size."""
+    if (count := sizes.shape[1]) < 2:
         return None
-    sums, generator = np.bincount(group_of, values), np.random.default_rng(seed)
-    means = np.empty(RESAMPLES)
+    generator, means = np.random.default_rng(seed), np.zeros(RESAMPLES)
     for batch in slices(RESAMPLES, 100):
-        drawn = generator.integers(len(sizes), size=(batch.stop - batch.start, len(sizes)))
-        means[batch] = sums[drawn].sum(axis=1) / sizes[drawn].sum(axis=1)
+        drawn = generator.integers(count, size=(batch.stop - batch.start, count))
+        for its_sums, its_sizes in zip(sums, sizes, strict=True):
+            means[batch] += its_sums[drawn].sum(axis=1) / its_sizes[drawn].sum(axis=1)
     # Resampling few groups understates their spread, as a normal interval does beside Student's.
-    widening = stdtrit(len(sizes) - 1, TAIL) / ndtri(TAIL) * np.sqrt(len(sizes) / (len(sizes) - 1))
-    mean = sums.sum() / sizes.sum()
+    widening = stdtrit(count - 1, TAIL) / ndtri(TAIL) * np.sqrt(count / (count - 1))
+    mean = (sums.sum(axis=1) / sizes.sum(axis=1)).sum()
     low, high = (mean + widening * (np.quantile(means, [TAIL, 1 - TAIL]) - mean)).clip(-1, 1)
     return float(low), float(high)
 

@@ -1,6 +1,7 @@
 """Everything that is settled before a learner is fitted: the faces, the folds, and what to say about them."""
 
 import logging
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -9,7 +10,7 @@ import numpy as np
 from facegrove.datasets.duplicates import duplicate_groups
 from facegrove.datasets.groups import fold_groups
 from facegrove.datasets.prepared import PreparedDataset, prepare_dataset, table_of_samples
-from facegrove.datasets.table import Dataset
+from facegrove.datasets.table import Dataset, Sample
 from facegrove.errors import FacegroveError
 from facegrove.evaluation.leaks import Crossing, count_crossing
 from facegrove.evaluation.protocols import DEFAULT_FOLDS, Fold, choose_protocol, make_folds
@@ -29,6 +30,8 @@ class Plan:
     crossing: Crossing | None
     """None for a saved model, whose training images are not at hand."""
     notes: list[str]
+    no_face: Sequence[Sample] = ()
+    """Pictures that could have been tested, had a face been found."""
 
     @property
     def seeds(self) -> list[int]:
@@ -37,6 +40,17 @@ class Plan:
     @cached_property
     def n_subjects(self) -> int | None:
         return None if self.faces.subjects is None else len(np.unique(self.faces.subjects))
+
+    @cached_property
+    def tested(self) -> np.ndarray:
+        """Indices into `faces`, each once."""
+        return np.unique(np.concatenate([fold.test for fold in self.folds]))
+
+    @property
+    def tests_per_image(self) -> float:
+        """How often an image that the protocol may test is tested, on average."""
+        candidates = len(self.groups) if self.protocol == "paper" else len(self.tested)
+        return sum(len(fold.test) for fold in self.folds) / candidates
 
     @property
     def unit(self) -> str:
@@ -67,12 +81,12 @@ class Plan:
     @property
     def separation(self) -> str:
         """Whether the result is by subject, in words."""
-        if self.n_subjects is None:
+        if self.faces.subjects is None:
             people = "This result is not by subject: without subject ids, a tested person may have been trained on."
         elif self.crossing is None:
             people = "This result is by subject only if the model was trained on other people, which cannot be checked."
         elif self.crossing.subjects:
-            count = f"{self.crossing.subjects} of {self.n_subjects}"
+            count = f"{self.crossing.subjects} of the {len(np.unique(self.faces.subjects[self.tested]))} tested"
             people = f"This result is not by subject. Subjects both tested and trained on: {count}."
         else:
             people = "This result is by subject: nobody is both tested and trained on."
@@ -115,7 +129,19 @@ def make_plan(
     if faces.subjects is not None and len(np.unique(faces.subjects)) == len(faces.subjects):
         notes.append("Every image has a subject id of its own. Check that the ids name people, not pictures.")
     notes += scarce_classes(faces, groups) + _absent_classes(faces, all_folds)
-    return announced(Plan(faces, protocol, all_folds, groups, count_crossing(all_folds, faces, duplicates), notes))
+    no_face = [each for each in without_face(data, faces) if protocol != "given" or each.split == "test"]
+    crossing = count_crossing(all_folds, faces, duplicates)
+    return announced(Plan(faces, protocol, all_folds, groups, crossing, notes, no_face))
+
+
+def without_face(data: Dataset | PreparedDataset, faces: PreparedDataset) -> list[Sample]:
+    """The samples in which no face was found. A set that came prepared has only their names, so all count as tests."""
+    listed = {sample.name: sample for sample in table_of_samples(data).samples}
+    return [
+        listed.get(image.name) or Sample(image.name, np.empty(0), label="", split="test")
+        for image in faces.skipped
+        if image.status == "no_face"
+    ]
 
 
 def check_two_classes(faces: PreparedDataset) -> None:

@@ -1,7 +1,8 @@
 """The result of an evaluation: a prediction per tested image and repeat, and the scores that follow from them."""
 
 import platform
-from dataclasses import asdict, dataclass
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field
 from functools import cached_property
 from importlib.metadata import version
 from typing import Any
@@ -10,6 +11,8 @@ import numpy as np
 
 from facegrove.evaluation import metrics
 from facegrove.evaluation.baselines import BASELINES
+from facegrove.evaluation.breakdown import breakdown
+from facegrove.evaluation.outcomes import Outcomes
 from facegrove.evaluation.plan import Plan
 from facegrove.evaluation.published import PUBLISHED
 from facegrove.evaluation.scoring import FoldScore
@@ -34,6 +37,12 @@ class Evaluation:
     plan: Plan
     recipe: str
     scores: list[FoldScore]
+    provenance: Mapping[str, Any] = field(default_factory=dict)
+    """The summary's `data`, `test_data`, `model`, `start_from` and `settings`."""
+    by: tuple[str, ...] = ()
+    """The columns by which the scores are broken down."""
+    unrestricted: Outcomes | None = None
+    """A saved model's, when it may choose any of its classes and is tested on those that it lacks too."""
 
     def __repr__(self) -> str:
         return f"<Evaluation: accuracy {self.accuracy:.2%}, {self.plan.description}. {self.plan.separation}>"
@@ -90,19 +99,25 @@ class Evaluation:
         return metrics.roc_curves(self.truth, self.probabilities)
 
     @cached_property
+    def outcomes(self) -> Outcomes:
+        plan, samples = self.plan, self.plan.faces.dataset.samples
+        tested, groups = [samples[image] for image in self.images], plan.groups[self.images]
+        return Outcomes(tested, self.images, groups, self.correct, plan.seeds[0], plan.no_face, plan.tests_per_image)
+
+    @cached_property
     def summary(self) -> dict[str, Any]:
         """Every score as plain JSON values. An undefined score is None."""
         plan, dataset = self.plan, self.plan.faces.dataset
-        recall = metrics.recall(self.confusion)
+        f1 = metrics.f1(self.confusion)
         calibration = metrics.calibration(self.correct, self.confidence)
         fit_seconds = [score.fit_seconds for score in self.scores if score.fit_seconds is not None]
         return {
             "n": len(dataset),
-            "tested": len(np.unique(self.images)),
-            "predictions": len(self.images),
+            **self.outcomes.scores(),
             "subjects": plan.n_subjects,
             "classes": list(self.classes),
             "known_as": dataset.known_as,
+            **{key: self.provenance.get(key) for key in ("data", "test_data", "model", "start_from", "settings")},
             "recipe": self.recipe,
             "protocol": plan.protocol,
             "description": plan.description,
@@ -111,11 +126,12 @@ class Evaluation:
             "by_subject": plan.by_subject,
             "separation": plan.separation,
             "crossing": asdict(plan.crossing) if plan.crossing else None,
-            **self._accuracy_summary(self.correct),
+            "repeats": self._repeats(self.correct),
             "resampled_by": plan.unit,
-            "balanced_accuracy": float(np.nanmean(recall)),
-            "macro_f1": float(np.nanmean(metrics.f1(self.confusion))),
-            "recall": self._by_class(recall),
+            "macro_f1": float(np.nanmean(f1)),
+            "recall": self._by_class(metrics.recall(self.confusion)),
+            "precision": self._by_class(metrics.precision(self.confusion)),
+            "f1": self._by_class(f1),
             "roc_auc": self._by_class(metrics.roc_auc(self.roc_curves, len(self.classes))),
             "confusion": self.confusion.tolist(),
             "rank_accuracy": metrics.rank_accuracy(self.truth, self.probabilities).tolist(),
@@ -123,7 +139,9 @@ class Evaluation:
             | {name: values.tolist() for name, values in calibration._asdict().items()},
             "layers": self._layer_summary(),
             "fit_seconds": float(np.median(fit_seconds)) if fit_seconds else None,
-            "subject_accuracy": self._subject_accuracy(),
+            **self._subject_summary(),
+            "by": self._breakdowns(self.outcomes),
+            "unrestricted": self._unrestricted_summary(),
             "baselines": {name: self._baseline_summary(name) for name in self.baseline_predictions},
             "published": [asdict(figure) for figure in PUBLISHED.get(dataset.known_as, [])],
             "notes": plan.notes,
@@ -138,31 +156,37 @@ class Evaluation:
             name: None if np.isnan(value) else float(value) for name, value in zip(self.classes, values, strict=True)
         }
 
-    def _accuracy_summary(self, correct: np.ndarray) -> dict[str, Any]:
+    def _repeats(self, correct: np.ndarray) -> dict[str, Any]:
         seeds = np.array([fold.seed for fold in self.plan.folds])[self.fold_indices]
-        groups = self.plan.groups[self.images]
         each = [float(correct[seeds == seed].mean()) for seed in self.plan.seeds]
         return {
-            "accuracy": float(correct.mean()),
-            "interval": metrics.accuracy_interval(correct, groups, len(np.unique(self.images)), self.plan.seeds[0]),
-            "repeats": {
-                "count": len(each),
-                "accuracies": each,
-                "mean": float(np.mean(each)),
-                "std": float(np.std(each, ddof=1)) if len(each) > 1 else None,
-                "min": min(each),
-                "max": max(each),
-            },
+            "count": len(each),
+            "accuracies": each,
+            "mean": float(np.mean(each)),
+            "std": float(np.std(each, ddof=1)) if len(each) > 1 else None,
+            "min": min(each),
+            "max": max(each),
         }
+
+    def _breakdowns(self, outcomes: Outcomes) -> dict[str, Any]:
+        return {column: breakdown(outcomes, column) for column in self.by}
+
+    def _unrestricted_summary(self) -> dict[str, Any] | None:
+        if (outcomes := self.unrestricted) is None:
+            return None
+        return outcomes.scores() | {"recall": outcomes.recall(), "by": self._breakdowns(outcomes)}
 
     def _baseline_summary(self, name: str) -> dict[str, Any]:
         correct = self.baseline_predictions[name] == self.truth
         difference = correct.astype(int) - self.correct
+        groups, seed = self.outcomes.groups, self.outcomes.seed
         return {
             "title": BASELINES[name].title,
-            **self._accuracy_summary(correct),
+            "accuracy": float(correct.mean()),
+            "interval": metrics.accuracy_interval(correct, groups, len(self.plan.tested), seed),
+            "repeats": self._repeats(correct),
             "difference": float(difference.mean()),
-            "difference_interval": metrics.mean_interval(difference, self.plan.groups[self.images], self.plan.seeds[0]),
+            "difference_interval": metrics.mean_interval(difference, groups, seed),
         }
 
     def _layer_summary(self) -> dict[str, Any]:
@@ -180,10 +204,11 @@ class Evaluation:
             "out_of_fold_accuracy": [[float(value) for value in score.layer_scores] for score in self.scores],
         }
 
-    def _subject_accuracy(self) -> dict[str, float] | None:
+    def _subject_summary(self) -> dict[str, Any]:
         if self.plan.faces.subjects is None:
-            return None
+            return {"subject_accuracy": None, "subject_predictions": None}
         names, subject_of, counts = np.unique(
             self.plan.faces.subjects[self.images], return_inverse=True, return_counts=True
         )
-        return dict(zip(names.tolist(), (np.bincount(subject_of, self.correct) / counts).tolist(), strict=True))
+        columns = {"subject_accuracy": np.bincount(subject_of, self.correct) / counts, "subject_predictions": counts}
+        return {key: dict(zip(names.tolist(), values.tolist(), strict=True)) for key, values in columns.items()}

@@ -1,20 +1,25 @@
 """The entry points: evaluate one recipe, or study it at several numbers of learners."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 from itertools import product
 from os import PathLike
+from typing import Any
 
 import numpy as np
 
+from facegrove._utils.options import option
 from facegrove._utils.parallel import cluster_client, job_map, slices, thread_count
 from facegrove._utils.processes import is_portable, process_map, start_worker
 from facegrove.datasets.prepared import PreparedDataset, table_of_samples
 from facegrove.datasets.table import Dataset
 from facegrove.errors import FacegroveError
 from facegrove.evaluation.baselines import choose_baselines, hog_features
+from facegrove.evaluation.breakdown import choose_columns
 from facegrove.evaluation.plan import Plan, make_plan
 from facegrove.evaluation.protocols import Fold
+from facegrove.evaluation.provenance import data_record, model_record, recipe_record
 from facegrove.evaluation.result import Evaluation
 from facegrove.evaluation.scoring import FoldScore, Inputs, score_fold
 from facegrove.evaluation.transfer import score_model
@@ -36,7 +41,9 @@ def evaluate(
     folds: int | None = None,
     repeats: int = 1,
     baselines: str = "default",
+    by: str | Sequence[str] = (),
     model: str | PathLike[str] | Recognizer | None = None,
+    balance: float | None = None,
     seed: int = 0,
     crops: bool | None = None,
     n_jobs: int = -1,
@@ -55,8 +62,12 @@ def evaluate(
     repeats : int, default=1
         How often to run the protocol, with the seeds from `seed` up.
     baselines : {"default", "all", "none"}, default="default"
+    by : str or sequence of str, optional
+        Columns by which to break the scores down: any of a manifest's, or "subject" or "label".
     model : str, path or Recognizer, optional
         A model to score. The pictures that it was trained on are left out.
+    balance : float, optional
+        For `model`, in place of its own: at 0 it expects the classes in their training shares, at 1 equally often.
     seed : int, default=0
     crops : bool, optional
         Whether all the images are ready-made crops, or all photos. By default each is judged by itself.
@@ -67,17 +78,22 @@ def evaluate(
     -------
     Evaluation
     """
-    names = choose_baselines(baselines)
+    names, table = choose_baselines(baselines), table_of_samples(dataset)
+    columns = choose_columns(table, by)
     if model is not None:
         if recipe != "default" or protocol not in (None, "given") or folds or repeats != 1 or baselines == "all":
             raise FacegroveError(
                 "A saved model is not trained, so it takes no recipe, protocol, folds, repeats or baselines."
             )
-        saved = model._fitted() if isinstance(model, Recognizer) else FaceModel.load(model)
-        return score_model(table_of_samples(dataset), saved, seed, crops, n_jobs)
+        saved = (model._fitted() if isinstance(model, Recognizer) else FaceModel.load(model)).with_balance(balance)
+        provenance = _provenance(table, Recipe.of(saved), crops) | {"model": model_record(saved, model)}
+        return replace(score_model(table, saved, seed, crops, n_jobs), provenance=provenance, by=columns)
+    if balance is not None:
+        raise FacegroveError(f"{option('balance')} applies to a saved model, so it needs {option('model')}.")
     recipe = get_recipe(recipe)
     plan = make_plan(dataset, protocol=protocol, folds=folds, repeats=repeats, seed=seed, crops=crops, n_jobs=n_jobs)
-    return _score_folds(plan, [recipe], names, n_jobs)[0]
+    [result] = _score_folds(plan, [recipe], names, n_jobs)
+    return replace(result, provenance=_provenance(table, recipe, crops), by=columns)
 
 
 def study(
@@ -98,7 +114,15 @@ def study(
     recipe = get_recipe(recipe)
     variants = {count: recipe.with_learners(count) for count in learners}
     plan = make_plan(dataset, protocol=protocol, folds=folds, repeats=repeats, seed=seed, crops=crops, n_jobs=n_jobs)
-    return dict(zip(variants, _score_folds(plan, list(variants.values()), (), n_jobs), strict=True))
+    results = _score_folds(plan, list(variants.values()), (), n_jobs)
+    return {
+        count: replace(result, provenance=_provenance(table_of_samples(dataset), variant, crops))
+        for (count, variant), result in zip(variants.items(), results, strict=True)
+    }
+
+
+def _provenance(dataset: Dataset, recipe: Recipe, crops: bool | None) -> dict[str, Any]:
+    return {"data": data_record(dataset), "settings": recipe_record(recipe) | {"crops": crops}}
 
 
 def _inputs(plan: Plan, recipe: Recipe, with_baselines: bool, n_jobs: int) -> Inputs:

@@ -1,5 +1,7 @@
 """Scoring a saved model on another set, among the classes that both have."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from facegrove._utils.options import option
@@ -10,7 +12,8 @@ from facegrove.datasets.prepared import PreparedDataset, prepare_dataset
 from facegrove.datasets.table import Dataset
 from facegrove.datasets.text import counted
 from facegrove.errors import FacegroveError
-from facegrove.evaluation.plan import Plan, announced, check_two_classes, scarce_classes
+from facegrove.evaluation.outcomes import Outcomes
+from facegrove.evaluation.plan import Plan, announced, check_two_classes, scarce_classes, without_face
 from facegrove.evaluation.protocols import Fold
 from facegrove.evaluation.result import Evaluation
 from facegrove.evaluation.scoring import FoldScore
@@ -19,21 +22,33 @@ from facegrove.model import FaceModel
 
 
 def score_model(dataset: Dataset, model: FaceModel, seed: int, crops: bool | None, n_jobs: int) -> Evaluation:
-    scored, notes = _scorable_part(dataset, model.classes)
-    faces = prepare_dataset(scored, crops=crops, n_jobs=n_jobs)
-    check_two_classes(faces)
-    faces, cautions = _not_trained_on(faces, model.digests)
-    check_two_classes(faces)
-    groups = fold_groups(faces, duplicate_groups(faces, n_jobs))
+    dataset, notes = _test_part(dataset)
+    _check_shared_classes(dataset, model.classes)
+    every_face = prepare_dataset(dataset, crops=crops, n_jobs=n_jobs)
+    check_two_classes(every_face)
+    every_face, cautions = _not_trained_on(every_face, model.digests)
+    _check_shared_classes(every_face.dataset, model.classes)
+    samples, no_face = every_face.dataset.samples, without_face(dataset, every_face)
+    groups = fold_groups(every_face, duplicate_groups(every_face, n_jobs))
+
+    shared = np.array([sample.label in model.classes for sample in samples])
+    faces = replace(every_face.without_trained(~shared), skipped=every_face.skipped)
+    notes += _restrictions(dataset.classes, faces.dataset.classes, model.classes)
+    notes += cautions + scarce_classes(faces, groups[shared])
     fold = Fold("test", seed, train=np.arange(0), test=np.arange(len(faces.dataset)))
-    plan = announced(Plan(faces, "model", [fold], groups, None, notes + cautions + scarce_classes(faces, groups)))
+    shared_no_face = [sample for sample in no_face if sample.label in model.classes]
+    plan = announced(Plan(faces, "model", [fold], groups[shared], None, notes, shared_no_face))
 
     features = read_features(model.sources, faces.crops, faces.landmarks, n_jobs)
-    columns = [model.classes.index(name) for name in faces.dataset.classes]
-    staged = np.array(list(model.staged_predict_proba(features, n_jobs)), dtype=float)[:, :, columns]
-    staged += np.finfo(float).tiny  # All of a face's probability may lie on classes that are not shared.
+    staged = np.array(list(model.staged_predict_proba(features, n_jobs)), dtype=float)
+    correct = np.zeros(len(samples), bool)
+    columns = np.array([model.classes.index(name) for name in faces.dataset.classes])
+    correct[shared] = staged[-1].argmax(axis=1) == columns[faces.labels]
+    unrestricted = Outcomes(samples, np.arange(len(samples)), groups, correct, seed, no_face)
+
+    staged = staged[:, :, columns] + np.finfo(float).tiny  # All of a face's probability may lie on other classes.
     staged /= staged.sum(axis=2, keepdims=True)
-    return Evaluation(plan, model.recipe.name, [FoldScore(staged, model.layer_scores)])
+    return Evaluation(plan, model.recipe.name, [FoldScore(staged, model.layer_scores)], unrestricted=unrestricted)
 
 
 def _not_trained_on(faces: PreparedDataset, digests: np.ndarray | None) -> tuple[PreparedDataset, list[str]]:
@@ -51,22 +66,31 @@ def _not_trained_on(faces: PreparedDataset, digests: np.ndarray | None) -> tuple
         )
     notes = [f"Left out {counted(known.sum(), 'picture')} that the model was trained on."] if known.any() else []
     if lost := [name for name in faces.dataset.classes if name not in rest.dataset.classes]:
-        notes.append(f"No picture is left of {', '.join(lost)}, so the model does not choose that.")
+        notes.append(f"No picture is left of {', '.join(lost)}.")
     return rest, notes
 
 
-def _scorable_part(dataset: Dataset, model_classes: tuple[str, ...]) -> tuple[Dataset, list[str]]:
-    notes = []
+def _test_part(dataset: Dataset) -> tuple[Dataset, list[str]]:
     if test := [sample for sample in dataset.samples if sample.split == "test"]:
-        dataset = dataset.with_samples(test)
-        notes.append("The set has a split of its own, so only its test images are scored.")
+        return dataset.with_samples(test), ["The set has a split of its own, so only its test images are scored."]
+    return dataset, []
+
+
+def _check_shared_classes(dataset: Dataset, model_classes: tuple[str, ...]) -> None:
     if len(set(dataset.classes) & set(model_classes)) < 2:
         raise FacegroveError(
             f"The model and the set must share at least two classes. The model has {', '.join(model_classes)}; "
             f"the set has {', '.join(dataset.classes)}."
         )
-    if unknown := [name for name in dataset.classes if name not in model_classes]:
-        notes.append(f"Images of classes that the model lacks are left out: {', '.join(unknown)}.")
-    if unused := [name for name in model_classes if name not in dataset.classes]:
-        notes.append(f"The model does not choose classes that the set lacks: {', '.join(unused)}.")
-    return dataset.with_samples(sample for sample in dataset.samples if sample.label in model_classes), notes
+
+
+def _restrictions(listed: tuple[str, ...], scored: tuple[str, ...], model_classes: tuple[str, ...]) -> list[str]:
+    notes = []
+    if unknown := [name for name in listed if name not in model_classes]:
+        notes.append(f"Only the unrestricted accuracy counts classes that the model lacks: {', '.join(unknown)}.")
+    if unused := [name for name in model_classes if name not in scored]:
+        notes.append(
+            f"Choosing among {len(scored)} of the model's {len(model_classes)} classes is easier than what predict "
+            f"does. Only for the unrestricted accuracy may it choose the others: {', '.join(unused)}."
+        )
+    return notes

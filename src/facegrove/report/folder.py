@@ -1,7 +1,7 @@
 """The files of a report."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from os import PathLike
 from pathlib import Path
@@ -13,8 +13,10 @@ from facegrove.datasets.prepared import input_files
 from facegrove.datasets.table import Dataset
 from facegrove.errors import FacegroveError
 from facegrove.evaluation import Evaluation
+from facegrove.evaluation.run_files import PREDICTIONS, RESULTS, prediction_rows
+from facegrove.report.export import FORMATS, TABLES, table_files
 
-PAGE, RESULTS, PREDICTIONS, FIGURE_FOLDER = "report.html", "results.json", "predictions.csv", "figures"
+PAGE, FIGURE_FOLDER, TABLE_FOLDER = "report.html", "figures", "tables"
 
 
 @contextmanager
@@ -42,7 +44,7 @@ def write_report(
     faces: bool = True,
     overwrite: bool = False,
 ) -> Path:
-    """Write the page, figures, scores and predictions.
+    """Write the page, figures, tables, scores and predictions.
 
     Parameters
     ----------
@@ -70,16 +72,17 @@ def write_report(
         figures = draw_figures(result)
         texts = {
             RESULTS: json.dumps(result.summary | {"command": command}, indent=2, allow_nan=False) + "\n",
-            PREDICTIONS: _predictions_csv(result),
-            PAGE: render_page(result, {name: files["svg"] for name, files in figures.items()}, command, faces),
-        }
+            PREDICTIONS: csv_text(prediction_rows(result)),
+            PAGE: render_page(result, figures, command, faces),
+        } | {f"{TABLE_FOLDER}/{name}": text for name, text in table_files(result.summary).items()}
+        # File names need not be Unicode.
+        files = {name: text.encode(errors="backslashreplace") for name, text in texts.items()}
+        for name, figure in figures.items():
+            files |= {f"{FIGURE_FOLDER}/{name}.svg": figure.svg, f"{FIGURE_FOLDER}/{name}.png": figure.png}
         with replacing(folder, _report_files(folder)) as new:
-            for name, text in texts.items():
-                (new / name).write_bytes(text.encode(errors="backslashreplace"))  # File names need not be Unicode.
-            (new / FIGURE_FOLDER).mkdir()
-            for name, files in figures.items():
-                for suffix, content in files.items():
-                    (new / FIGURE_FOLDER / f"{name}.{suffix}").write_bytes(content)
+            for name, content in files.items():
+                (new / name).parent.mkdir(exist_ok=True)
+                (new / name).write_bytes(content)
     return folder / PAGE
 
 
@@ -87,17 +90,5 @@ def _report_files(folder: Path) -> list[Path]:
     from facegrove.report.figures import FIGURES
 
     figures = (folder / FIGURE_FOLDER / f"{name}.{suffix}" for name in FIGURES for suffix in ("svg", "png"))
-    return [folder / PAGE, folder / RESULTS, folder / PREDICTIONS, *figures]
-
-
-def _predictions_csv(result: Evaluation) -> str:
-    classes, baselines = result.classes, result.baseline_predictions
-    rows: list[Sequence[object]] = [
-        ["path", "subject", "seed", "fold", "label", "predicted", *(f"p_{name}" for name in classes), *baselines]
-    ]
-    for row, image in enumerate(result.images):
-        sample, fold = result.plan.faces.dataset.samples[image], result.plan.folds[result.fold_indices[row]]
-        cells = [sample.name, sample.subject, fold.seed, fold.name, sample.label, classes[result.predicted[row]]]
-        cells += result.probabilities[row].tolist() + [classes[labels[row]] for labels in baselines.values()]
-        rows.append(cells)
-    return csv_text(rows)
+    tables = (folder / TABLE_FOLDER / f"{name}.{suffix}" for name in TABLES for suffix in FORMATS)
+    return [folder / PAGE, folder / RESULTS, folder / PREDICTIONS, *figures, *tables]

@@ -1,123 +1,208 @@
-"""A result's numbers as text, shared by the terminal and the page."""
+"""A result's tables, shared by the terminal, the page and the exported files."""
 
-from collections.abc import Mapping, Sequence
-from statistics import mean
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
-Summary = Mapping[str, Any]
+from rich.cells import cell_len
 
-UNDEFINED = "n/a"
+from facegrove.report.wording import Summary, difference, interval, layer_count, percent, points, shown_as
+
+LOWEST_SUBJECTS_SHOWN = 10
+_LONGEST_HEADING = 10
+
+
+class Column(NamedTuple):
+    heading: str
+    keys: tuple[str, ...]
+    """Its headings in a CSV file. An interval has two."""
+    show: Callable[[Any], str] | None = None
+    """Writes a number for people. A column of text has none."""
 
 
 class Table(NamedTuple):
-    header: list[str]
-    rows: list[list[str]]
-    text_columns: Sequence[int] = (0,)
-    """The others hold numbers."""
+    columns: Sequence[Column]
+    values: Sequence[Sequence[Any]]
+
+    @property
+    def rows(self) -> list[list[str]]:
+        return [
+            [column.show(value) if column.show else value for column, value in zip(self.columns, row, strict=True)]
+            for row in self.values
+        ]
 
 
-def percent(share: float | None) -> str:
-    return UNDEFINED if share is None else f"{share:.2%}"
+_count, _decimal = shown_as("{:,}"), shown_as("{:.3f}")
+_ACCURACY = Column("Accuracy", ("accuracy",), percent)
+_INTERVAL = Column("95% interval", ("accuracy_low", "accuracy_high"), interval)
+_PROTOCOL = Column("Protocol", ("protocol",))
+_LEARNERS = Column("Learners", ("learners",), str)
 
 
-def interval(bounds: Sequence[float] | None) -> str:
-    return UNDEFINED if bounds is None else f"{bounds[0]:.1%} to {bounds[1]:.1%}"
+def _score_table(names: Sequence[Column], scores: Mapping[tuple[str, ...], Summary]) -> Table:
+    columns = {
+        "tested": Column("Images", ("images",), _count),
+        "tested_subjects": Column("Subjects", ("subjects",), _count),
+        "accuracy": _ACCURACY,
+        "interval": _INTERVAL,
+        "balanced_accuracy": Column("Mean recall", ("balanced_accuracy",), percent),
+    }
+    if any(each["no_face"] for each in scores.values()):
+        columns["no_face"] = Column("No face", ("no_face",), _count)
+        columns["accuracy_with_no_face"] = Column("Counting those wrong", ("accuracy_with_no_face",), percent)
+    rows = [[*name, *(each[key] for key in columns)] for name, each in scores.items()]
+    return Table([*names, *columns.values()], rows)
 
 
-def points(share: float | None, sign: str = "") -> str:
-    return UNDEFINED if share is None else f"{100 * share:{sign}.2f}"
+def overall_table(summary: Summary) -> Table:
+    scores: dict[tuple[str, ...], Summary] = {(f"Among {len(summary['classes'])} classes",): summary}
+    if summary["unrestricted"]:
+        scores["Unrestricted",] = summary["unrestricted"]
+    return _score_table([Column("Score", ("score",))], scores)
 
 
-def layer_count(counts: Sequence[int]) -> str:
-    low, high = min(counts), max(counts)
-    return str(low) if low == high else f"{mean(counts):.1f} ({low} to {high})"
+def breakdown_table(column: str, by_value: Mapping[str, Summary]) -> Table:
+    return _score_table([Column(column, ("value",))], {(value or "(empty)",): each for value, each in by_value.items()})
 
 
-def data_line(summary: Summary) -> str:
-    parts = [f"{summary['n']:,} images"]
-    if summary["tested"] != summary["n"]:
-        parts[0] += f" ({summary['tested']:,} tested)"
-    if summary["subjects"] is not None:
-        parts.append(f"{summary['subjects']:,} subjects")
-    parts.append(f"{len(summary['classes'])} classes")
-    if summary["skipped"]:
-        parts.append(f"{len(summary['skipped']):,} skipped")
-    return ", ".join(filter(None, [summary["known_as"], *parts]))
+def all_breakdowns_table(by: Mapping[str, Mapping[str, Summary]]) -> Table:
+    scores = {(column, value): each for column, by_value in by.items() for value, each in by_value.items()}
+    return _score_table([Column("Column", ("column",)), Column("Value", ("value",))], scores)  # type: ignore[arg-type]
 
 
-def repeats_line(summary: Summary) -> str | None:
-    repeats = summary["repeats"]
-    if repeats["count"] == 1:
-        return None
-    return (
-        f"Over {repeats['count']} repeats: mean {percent(repeats['mean'])}, "
-        f"standard deviation {points(repeats['std'])} points, "
-        f"range {percent(repeats['min'])} to {percent(repeats['max'])}."
-    )
+def breakdown_tables(summary: Summary) -> dict[str, Table]:
+    """By title. A saved model's unrestricted scores follow where they differ."""
+    tables = {}
+    for column, by_value in summary["by"].items():
+        tables[f"By {column}"] = breakdown_table(column, by_value)
+        if summary["unrestricted"] and (unrestricted := summary["unrestricted"]["by"][column]) != by_value:
+            tables[f"By {column}, unrestricted"] = breakdown_table(column, unrestricted)
+    return tables
 
 
 def class_table(summary: Summary) -> Table:
-    rows = []
-    for name, counts in zip(summary["classes"], summary["confusion"], strict=True):
-        auc = summary["roc_auc"][name]
-        rows.append(
-            [name, str(sum(counts)), percent(summary["recall"][name]), UNDEFINED if auc is None else f"{auc:.3f}"]
+    scores = {
+        "recall": Column("Recall", ("recall",), percent),
+        "precision": Column("Precision", ("precision",), percent),
+        "f1": Column("F1", ("f1",), _decimal),
+        "roc_auc": Column("ROC AUC", ("roc_auc",), _decimal),
+    }
+    rows = [
+        [name, sum(counts), *(summary[key][name] for key in scores)]
+        for name, counts in zip(summary["classes"], summary["confusion"], strict=True)
+    ]
+    return Table([Column("Class", ("class",)), Column("Tests", ("tests",), _count), *scores.values()], rows)
+
+
+def confusion_table(summary: Summary, numbered: bool = False) -> Table:
+    """Numbers can head the columns in place of names, and then stand before the rows' names too."""
+    classes = list(enumerate(summary["classes"], start=1))
+    columns = [Column(str(place) if numbered else name, (name,), str) for place, name in classes]
+    rows = [[f"{place}. {name}" if numbered else name, *summary["confusion"][place - 1]] for place, name in classes]
+    return Table([Column("True class", ("true_class",)), *columns], rows)
+
+
+def narrow_confusion_table(summary: Summary) -> Table:
+    classes = summary["classes"]
+    return confusion_table(summary, numbered=len(classes) > 8 or max(map(cell_len, classes)) > _LONGEST_HEADING)
+
+
+def in_blocks(table: Table, width: int) -> list[Table]:
+    """Tables of at most that many columns after the first, which each repeats."""
+    return [
+        Table(
+            [table.columns[0], *table.columns[start : start + width]],
+            [[row[0], *row[start : start + width]] for row in table.values],
         )
-    return Table(["Class", "Tests", "Recall", "ROC AUC"], rows)
-
-
-def confusion_table(summary: Summary) -> Table:
-    rows = [[name, *map(str, counts)] for name, counts in zip(summary["classes"], summary["confusion"], strict=True)]
-    return Table(["", *summary["classes"]], rows)
+        for start in range(1, len(table.columns), width)
+    ]
 
 
 def baseline_table(summary: Summary) -> Table:
-    rows = []
-    for baseline in summary["baselines"].values():
-        bounds = baseline["difference_interval"]
-        difference_interval = " to ".join(points(bound, "+") for bound in bounds) if bounds else UNDEFINED
-        rows.append(
-            [baseline["title"], percent(baseline["accuracy"]), points(baseline["difference"], "+"), difference_interval]
-        )
-    return Table(["Baseline", "Accuracy", "Difference", "95% interval"], rows)
+    columns = {
+        "title": Column("Baseline", ("baseline",)),
+        "accuracy": _ACCURACY,
+        "interval": _INTERVAL._replace(heading="95% interval of the accuracy"),
+        "difference": Column("Difference", ("difference",), difference),
+        "difference_interval": Column(
+            "95% interval of the difference", ("difference_low", "difference_high"), difference
+        ),
+    }
+    return Table([*columns.values()], [[each[key] for key in columns] for each in summary["baselines"].values()])
 
 
 def published_table(summary: Summary) -> Table:
     ours = f"{len(summary['classes'])} classes, {summary['n']:,} images, {summary['description']}"
-    rows = [["This run", percent(summary["accuracy"]), ours]]
-    rows += [[figure["method"], percent(figure["accuracy"]), figure["protocol"]] for figure in summary["published"]]
-    return Table(["Method", "Accuracy", "Protocol"], rows, text_columns=(0, 2))
+    rows = [["This run", summary["accuracy"], ours]]
+    rows += [[figure["method"], figure["accuracy"], figure["protocol"]] for figure in summary["published"]]
+    return Table([Column("Method", ("method",)), _ACCURACY, _PROTOCOL], rows)
 
 
 def study_table(summaries: Mapping[int, Summary]) -> Table:
+    columns = [
+        _LEARNERS,
+        _ACCURACY,
+        Column("SD", ("sd",), points),
+        Column("Range", ("min", "max"), interval),
+        Column("Layers grown", ("layers_grown",), layer_count),
+        Column("Layers kept", ("layers_kept",), layer_count),
+        Column("Fit", ("fit_seconds",), shown_as("{:.2f} s")),
+    ]
     rows = [
         [
-            str(learners),
-            percent(summary["accuracy"]),
-            points(summary["repeats"]["std"]),
-            interval([summary["repeats"]["min"], summary["repeats"]["max"]]),
-            layer_count(summary["layers"]["grown"]),
-            layer_count(summary["layers"]["kept"]),
-            f"{summary['fit_seconds']:.2f} s",
+            learners,
+            summary["accuracy"],
+            summary["repeats"]["std"],
+            [summary["repeats"]["min"], summary["repeats"]["max"]],
+            summary["layers"]["grown"],
+            summary["layers"]["kept"],
+            summary["fit_seconds"],
         ]
         for learners, summary in summaries.items()
     ]
-    return Table(["Learners", "Accuracy", "SD", "Range", "Layers grown", "Layers kept", "Fit"], rows, text_columns=())
+    return Table(columns, rows)
 
 
 def published_study_table(summary: Summary) -> Table:
+    keys = ("learners", "accuracy", "layers", "protocol")
+    rows = [[figure[key] for key in keys] for figure in summary["published"] if figure["learners"]]
+    return Table([_LEARNERS, _ACCURACY, Column("Layers", ("layers",), str), _PROTOCOL], rows)
+
+
+def subject_table(summary: Summary) -> Table:
+    """From the lowest accuracy up, and among equals from the most tests down."""
+    shares, counts = summary["subject_accuracy"], summary["subject_predictions"]
     rows = [
-        [str(figure["learners"]), percent(figure["accuracy"]), str(figure["layers"]), figure["protocol"]]
-        for figure in summary["published"]
-        if figure["learners"]
+        [subject, round(shares[subject] * counts[subject]), counts[subject], shares[subject]]
+        for subject in sorted(shares, key=lambda subject: (shares[subject], -counts[subject]))
     ]
-    return Table(["Learners", "Accuracy", "Layers", "Protocol"], rows, text_columns=(3,))
+    counted = [Column("Right", ("right",), _count), Column("Tests", ("tests",), _count)]
+    return Table([Column("Subject", ("subject",)), *counted, _ACCURACY], rows)
 
 
-def lowest_subjects_table(summary: Summary, count: int = 8) -> Table:
-    lowest = sorted(summary["subject_accuracy"].items(), key=lambda item: item[1])[:count]
-    return Table(["Subject", "Accuracy"], [[subject, percent(share)] for subject, share in lowest])
+def lowest_subjects(summary: Summary) -> tuple[Table, str]:
+    """The first subjects with a mistake, and a sentence about all the others."""
+    table = subject_table(summary)
+    mistaken = [row for row in table.values if row[-1] < 1]
+    shown, more = mistaken[:LOWEST_SUBJECTS_SHOWN], mistaken[LOWEST_SUBJECTS_SHOWN:]
+    rest = f"Subjects with no mistake: {len(table.values) - len(mistaken):,} of {len(table.values):,}."
+    if more:
+        tied = sum(row[-1] == shown[-1][-1] for row in more)
+        ties = f", {tied:,} of them also at {percent(shown[-1][-1])}" if tied else ""
+        rest = f"… and {len(more):,} more with a mistake{ties}. {rest}"
+    return table._replace(values=shown), rest
+
+
+def change_table(changed: Sequence[Summary]) -> Table:
+    """Over repeats, a face can be right some of the time."""
+
+    def answer(face: Summary, run: str) -> str:
+        share = face[f"right_{run}"]
+        return face[f"predicted_{run}"] + ("" if share in (0, 1) else f" ({share:.0%} right)")
+
+    rows = [[face["path"], face["label"], answer(face, "a"), answer(face, "b")] for face in changed]
+    return Table([Column(heading, (heading.lower(),)) for heading in ("Image", "Label", "A", "B")], rows)
 
 
 def skipped_table(summary: Summary) -> Table:
-    return Table(["Image", "Reason"], [[image["name"], image["reason"]] for image in summary["skipped"]], (0, 1))
+    rows = [[image["name"], image["reason"]] for image in summary["skipped"]]
+    return Table([Column("Image", ("image",)), Column("Reason", ("reason",))], rows)

@@ -3,30 +3,36 @@
 from collections.abc import Iterator, Mapping
 
 from rich import box
+from rich.cells import cell_len
 from rich.console import Group, RenderableType
 from rich.table import Column
 from rich.table import Table as RichTable
 from rich.text import Text
 
 from facegrove._utils.escaping import printable
-from facegrove.report import tables
-from facegrove.report.tables import Summary, Table, interval, layer_count, percent
+from facegrove.report import tables, wording
+from facegrove.report.tables import Table
+from facegrove.report.wording import Summary, layer_count, percent
 
 MAX_UNBROKEN = 16
+CHANGES_SHOWN = 30
 
 
 def evaluation_text(summary: Summary) -> Iterator[RenderableType]:
     yield from _setting(summary)
-    yield Text.assemble(
-        (f"\nAccuracy {percent(summary['accuracy'])}", "bold"),
-        f" (95% interval {interval(summary['interval'])}, resampled by {summary['resampled_by']})",
-    )
-    if repeats := tables.repeats_line(summary):
+    yield from _accuracy("Accuracy", summary, summary["resampled_by"])
+    if repeats := wording.repeats_line(summary):
         yield Text(repeats)
     yield Text(f"Balanced accuracy {percent(summary['balanced_accuracy'])}, macro F1 {summary['macro_f1']:.3f}")
     yield Text(f"Layers grown {layer_count(summary['layers']['grown'])}, kept {layer_count(summary['layers']['kept'])}")
+    if unrestricted := summary["unrestricted"]:
+        yield from _accuracy("Unrestricted accuracy", unrestricted, summary["resampled_by"])
+        recall = percent(unrestricted["balanced_accuracy"])
+        yield Text(printable(f"Mean recall {recall}, {wording.unrestricted_line(summary)}"))
     yield _titled("Recall by class", tables.class_table(summary))
-    yield _titled("Confusion matrix (rows are true classes, columns predicted)", tables.confusion_table(summary))
+    yield _titled("Confusion matrix (rows are true classes, columns predicted)", tables.narrow_confusion_table(summary))
+    for title, table in tables.breakdown_tables(summary).items():
+        yield _titled(title, table)
     if summary["baselines"]:
         yield _titled("Baselines (difference: baseline minus deep forest, in points)", tables.baseline_table(summary))
     if summary["published"]:
@@ -41,22 +47,59 @@ def study_text(summaries: Mapping[int, Summary]) -> Iterator[RenderableType]:
         yield _titled("Published by Ekundayo and Viriri", tables.published_study_table(first))
 
 
+def comparison_text(summary: Summary) -> Iterator[RenderableType]:
+    for name, run in ("A", summary["a"]), ("B", summary["b"]):
+        yield Text(f"{name}: accuracy {percent(run['accuracy'])}", style="bold")
+        yield from _origins(run)
+        yield Text()
+    resampled, bounds = wording.resampled(summary, summary["resampled_by"]), summary["interval"]
+    yield Text.assemble(
+        (f"Difference, B minus A: {wording.difference(summary['difference'])} points", "bold"),
+        f" (95% interval {wording.difference(bounds)}, from resampling {resampled})",
+    )
+    if bounds and bounds[0] <= 0 <= bounds[1]:
+        yield Text("The interval includes zero, so these faces do not tell the runs apart.")
+    changed = summary["changed"]
+    yield Text(
+        f"Faces that changed: {len(changed):,} of {summary['tested']:,}. "
+        f"B does better on {summary['better']:,} and worse on {summary['worse']:,}."
+    )
+    if changed:
+        yield _titled("Changed faces", tables.change_table(changed[:CHANGES_SHOWN]))
+    if more := len(changed[CHANGES_SHOWN:]):
+        yield Text(f"and {more:,} more, which --json lists.")
+
+
 def _setting(summary: Summary) -> Iterator[Text]:
-    yield Text(f"Data: {tables.data_line(summary)}")
-    yield Text(f"Recipe: {printable(summary['recipe'])}")
-    yield Text(f"Protocol: {summary['description']}")
+    yield Text(wording.counts_line(summary), style="bold")
+    yield from _origins(summary)
+
+
+def _origins(summary: Summary) -> Iterator[Text]:
+    for heading, line in wording.origins(summary).items():
+        yield Text(f"{heading}: {printable(line)}")
     yield Text(summary["separation"], style="" if summary["by_subject"] else "yellow")
 
 
+def _accuracy(title: str, scores: Summary, unit: str) -> Iterator[Text]:
+    yield Text.assemble(
+        (f"\n{title} {percent(scores['accuracy'])}", "bold"), f" ({wording.interval_line(scores, unit)})"
+    )
+    if no_face := wording.no_face_line(scores):
+        yield Text(no_face, style="yellow")
+
+
 def _titled(title: str, table: Table) -> Group:
-    columns = [
-        Column(Text(printable(name)), justify="left" if index in table.text_columns else "right", overflow="fold")
-        for index, name in enumerate(table.header)
-    ]
-    for index, column in enumerate(columns):
-        # Only long text may wrap: a number broken over two lines would read as two numbers.
-        column.min_width = min(max(len(row[index]) for row in table.rows), MAX_UNBROKEN)
+    rows, columns = [list(map(printable, row)) for row in table.rows], []
+    for index, column in enumerate(table.columns):
+        heading, widest = printable(column.heading), max(cell_len(row[index]) for row in rows)
+        # Only text may wrap: a number broken over two lines would read as two numbers.
+        if column.show:
+            words = heading.split() if len(heading) > 8 else [heading]
+            columns.append(Column(Text(heading), justify="right", width=max(widest, *map(cell_len, words))))
+        else:
+            columns.append(Column(Text(heading), overflow="fold", min_width=min(widest, MAX_UNBROKEN)))
     grid = RichTable(*columns, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
-    for row in table.rows:
-        grid.add_row(*(Text(printable(cell)) for cell in row))
-    return Group(Text(f"\n{title}", style="bold"), grid)
+    for row in rows:
+        grid.add_row(*map(Text, row))
+    return Group(Text(f"\n{printable(title)}", style="bold"), grid)

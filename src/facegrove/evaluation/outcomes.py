@@ -1,0 +1,61 @@
+"""Which predictions were right, for a whole run or for a part of its faces."""
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from facegrove.datasets.classes import ordered_classes
+from facegrove.datasets.table import Sample
+from facegrove.evaluation import metrics
+
+
+@dataclass(frozen=True, eq=False)
+class Outcomes:
+    """The first four have an entry for each prediction."""
+
+    samples: Sequence[Sample]
+    images: np.ndarray
+    groups: np.ndarray
+    correct: np.ndarray
+    seed: int
+    no_face: Sequence[Sample] = ()
+    """Pictures that could have been tested, had a face been found."""
+    tests_per_image: float = 1
+    """How often the protocol tests such a picture, on average."""
+
+    def split_by(self, key: Callable[[Sample], str]) -> dict[str, "Outcomes"]:
+        rows, no_face = defaultdict(list), defaultdict(list)
+        for row, sample in enumerate(self.samples):
+            rows[key(sample)].append(row)
+        for sample in self.no_face:
+            no_face[key(sample)].append(sample)
+        return {value: self._part(rows[value], no_face[value]) for value in [*(rows | no_face)]}
+
+    def _part(self, rows: list[int], no_face: list[Sample]) -> "Outcomes":
+        arrays = {name: getattr(self, name)[rows] for name in ("images", "groups", "correct")}
+        return replace(self, samples=[self.samples[row] for row in rows], no_face=no_face, **arrays)
+
+    def scores(self) -> dict[str, Any]:
+        """Counts and accuracies as plain JSON values. An undefined one is None."""
+        count, right, tested = len(self.correct), int(self.correct.sum()), len(np.unique(self.images))
+        subjects, recall = {sample.subject for sample in self.samples}, self.recall()
+        return {
+            "tested": tested,
+            "predictions": count,
+            "right": right,
+            "tested_subjects": len(subjects) if all(subjects) else None,
+            "resampled": len(np.unique(self.groups)),
+            "accuracy": right / count if count else None,
+            "interval": metrics.accuracy_interval(self.correct, self.groups, tested, self.seed),
+            "balanced_accuracy": float(np.mean(list(recall.values()))) if count else None,
+            "no_face": len(self.no_face),
+            "accuracy_with_no_face": right / (count + len(self.no_face) * self.tests_per_image),
+        }
+
+    def recall(self) -> dict[str, float]:
+        """For each class that was tested."""
+        labels = np.array([sample.label for sample in self.samples])
+        return {name: float(self.correct[labels == name].mean()) for name in ordered_classes(set(labels.tolist()))}

@@ -1,0 +1,37 @@
+"""What a result was made from: its data, model and settings, as plain JSON values."""
+
+import os
+import sys
+from pathlib import Path
+from typing import Any
+
+from sklearn.base import BaseEstimator
+
+from facegrove.datasets.prepared import input_files
+from facegrove.datasets.table import Dataset
+from facegrove.model import FaceModel
+from facegrove.recipes import Recipe
+
+
+def shown_path(path: Path) -> str:
+    """A path that opens from the working folder. It is relative if it lies within."""
+    here = Path.cwd()
+    return str(path.relative_to(here) if path.is_relative_to(here) else path)
+
+
+def data_record(dataset: Dataset) -> dict[str, Any]:
+    """The set's one table, or else the folder that holds all its files. A set made in memory has no path."""
+    files = dataset.files if len(dataset.files) == 1 else input_files(dataset)
+    path = shown_path(Path(os.path.commonpath([file.absolute() for file in files]))) if files else None
+    return {"path": path, "layout": dataset.layout, "images": len(dataset)}
+
+
+def model_record(model: FaceModel, given: object) -> dict[str, Any]:
+    """`given` is what named the model. A Recognizer has no path."""
+    return {"path": os.fspath(given) if isinstance(given, str | os.PathLike) else None, **model.describe()}
+
+
+def recipe_record(recipe: Recipe) -> dict[str, Any]:
+    """A recipe's name need not tell its settings. These are the ones that differ from the estimators' defaults."""
+    classifier = BaseEstimator.__repr__(recipe.model, N_CHAR_MAX=sys.maxsize)
+    return {"features": list(map(repr, recipe.sources)), "classifier": " ".join(classifier.split())}

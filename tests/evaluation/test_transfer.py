@@ -82,10 +82,10 @@ def test_with_only_training_pictures_there_is_no_score(model):
         evaluate(made_up_set(8), model=model)
 
 
-def test_a_model_without_digests_gets_a_caution():
-    assert any(
-        "no record of its training pictures" in note for note in evaluate(made_up_set(), model="bundled").plan.notes
-    )
+def test_a_model_without_digests_gets_a_caution(model):
+    old = Recognizer.load(model)
+    old.model_ = replace(old.model_, digests=None)
+    assert any("no record of its training pictures" in note for note in evaluate(made_up_set(), model=old).plan.notes)
 
 
 def test_shrunk_training_photos_are_known_and_other_people_are_not(shared_data):
@@ -96,3 +96,20 @@ def test_shrunk_training_photos_are_known_and_other_people_are_not(shared_data):
     copies = renamed(trained, [compressed(Image.open(sample.source), 0.5) for sample in trained])
     result = evaluate(london.with_samples([*copies, *others]), model=recognizer)
     assert list(result.plan.faces.dataset.samples) == others
+
+
+def test_other_pictures_of_a_person_who_was_trained_on_are_not_by_subject(model):
+    fresh = made_up_set(seed=1)
+    known = replace(fresh.samples[0], source=made_up_set(8).samples[0].source)
+    summary = evaluate(fresh.with_samples([known, *fresh.samples[1:]]), model=model, crops=True).summary
+    assert summary["by_subject"] is False and "1 of the 6 tested" in summary["separation"]
+
+
+def test_a_balance_changes_a_saved_model_and_needs_one():
+    training = made_up_set(8)
+    uneven = training.with_samples(each for each in training.samples if each.label != "sad" or each.subject < "p3")
+    recognizer, faces = Recognizer(SMALL).fit(uneven, crops=True), made_up_set(seed=1)
+    as_trained, even = (evaluate(faces, model=recognizer, balance=balance, crops=True) for balance in (None, 1))
+    assert (even.probabilities[:, 2] > as_trained.probabilities[:, 2]).all()
+    with pytest.raises(FacegroveError, match="needs `model`"):
+        evaluate(faces, balance=1)

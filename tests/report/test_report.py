@@ -149,7 +149,7 @@ def test_a_report_from_python_names_its_data_model_and_settings(tmp_path, model_
         results = json.loads(Path("out/results.json").read_bytes())
         recorded = json.dumps([results[key] for key in ("data", "model", "recipe", "settings")])
         assert all(text in header and text in recorded for text in texts)
-        assert results["data"]["path"] == "my faces"
+        assert results["data"]["paths"] == ["my faces"]
     assert "Another set: the model's training images" in Path("out/figures/layers.svg").read_text(encoding="utf-8")
 
 

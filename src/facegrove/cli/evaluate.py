@@ -8,11 +8,12 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from facegrove.cli.console import err, out, print_json
-from facegrove.cli.dataset_options import Data, Selection, with_selection
+from facegrove.cli.dataset_options import DataSets, Selection, with_selection
 from facegrove.cli.imports import importing
 from facegrove.cli.options import Balance, Crops, Jobs, Json, Overwrite, RecipeName, Scheduler, Seed, on_cluster
 
 if TYPE_CHECKING:
+    from facegrove.datasets import Dataset
     from facegrove.evaluation import Evaluation
 
 PROTOCOL_HELP = (
@@ -28,8 +29,11 @@ Repeats = Annotated[
 @with_selection
 def evaluate(
     context: typer.Context,
-    data: Data,
+    data: DataSets,
     selection: Selection,
+    test: Annotated[
+        list[Path] | None, typer.Option(metavar="DATA", help="Train on DATA... and score this other set.")
+    ] = None,
     recipe: RecipeName = "default",
     protocol: Annotated[
         str | None, typer.Option(show_default="given where no subject crosses it, else subject", help=PROTOCOL_HELP)
@@ -54,7 +58,7 @@ def evaluate(
     scheduler: Scheduler = None,
     as_json: Json = False,
 ) -> None:
-    """Measure accuracy on a labelled set, beside baselines on the same folds."""
+    """Measure accuracy on labelled sets, beside baselines on the same folds."""
     from facegrove._utils.parallel import thread_count
     from facegrove._utils.processes import start_worker
 
@@ -66,11 +70,13 @@ def evaluate(
         from facegrove.report.terminal import evaluation_text
 
     with reserved_for_report(folder, overwrite) if folder else nullcontext(), on_cluster(scheduler):
-        dataset = selection.load(data)
+        dataset = selection.load([*data, *(test or ())])  # Together, so that an option need suit only one of them.
         if folder:
             check_report_spares(dataset, folder)
+        training, test_set = _divided(dataset, len(data)) if test else (dataset, None)
         result = evaluation.evaluate(
-            dataset,
+            training,
+            test=test_set,
             recipe=recipe,
             protocol=protocol,
             folds=folds,
@@ -94,6 +100,15 @@ def evaluate(
     exit_if_unreadable(result)
 
 
+def _divided(dataset: "Dataset", count: int) -> tuple["Dataset", "Dataset"]:
+    """The first `count` of the sets that were combined, and the others."""
+    first, samples = list(dataset.paths)[:count], dataset.with_undecided().samples
+    return (
+        dataset.with_samples(each for each in samples if each.set_name in first).without_undecided(),
+        dataset.with_samples(each for each in samples if each.set_name not in first).without_undecided(),
+    )
+
+
 def exit_if_unreadable(result: "Evaluation") -> None:
     if any(image.status == "unreadable" for image in result.plan.faces.skipped):
         raise typer.Exit(1)
@@ -101,8 +116,8 @@ def exit_if_unreadable(result: "Evaluation") -> None:
 
 def _command_line(context: typer.Context) -> str:
     """The command that gives the same scores, quoted for a POSIX shell. It writes no report, so it replaces none."""
-    data = str(context.params["data"])
-    words = ["facegrove", "evaluate", f"./{data}" if data.startswith("-") else data]
+    paths = map(str, context.params["data"])
+    words = ["facegrove", "evaluate", *(f"./{path}" if path.startswith("-") else path for path in paths)]
     for option in context.command.params:
         value = context.params[str(option.name)]
         if option.name in ("data", "folder", "no_faces", "overwrite", "jobs", "scheduler", "as_json"):

@@ -1,48 +1,27 @@
 """Scores for each value of a column."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
-from facegrove._utils.options import option
-from facegrove.datasets.table import Dataset, Sample
-from facegrove.datasets.text import folded, some
-from facegrove.errors import FacegroveError
+from facegrove.datasets.columns import column_values
+from facegrove.datasets.table import Dataset
+from facegrove.datasets.text import choices, folded
 from facegrove.evaluation.outcomes import Outcomes
 
-_FIELDS = ("label", "subject", "group", "fold")
+Values = Mapping[str, str | None]
+"""A column's cells, by the sample's name."""
 
 
-def _cells(sample: Sample) -> dict[str, str]:
-    return {name: value for name in _FIELDS if (value := getattr(sample, name))}
+def read_columns(dataset: Dataset, by: str | Sequence[str]) -> dict[str, Values]:
+    names = [sample.name for sample in dataset.samples]
+    return {column: dict(zip(names, column_values(dataset, column), strict=True)) for column in choices(by)}
 
 
-def choose_columns(dataset: Dataset, by: str | Sequence[str]) -> tuple[str, ...]:
-    """The headings as the set spells them. One that it lacks is refused before any picture is read."""
-    headings = dict.fromkeys(heading for sample in dataset.samples for heading in _cells(sample))
-    known = {folded(heading): heading for heading in headings}
-    chosen = []
-    for given in [by] if isinstance(by, str) else by:
-        for name in [given] if folded(given) in known else given.split(","):
-            if folded(name) not in known:
-                raise FacegroveError(
-                    f"{option('by')} needs a column, and the set has none called {name.strip()!r}. "
-                    f"It has {some(list(known.values()), 30)}."
-                )
-            chosen.append(known[folded(name)])
-    return tuple(dict.fromkeys(chosen))
-
-
-def breakdown(outcomes: Outcomes, column: str) -> dict[str, dict[str, Any]]:
-    """Values that differ only in case or spacing are one. Faces with no value come last, under the empty text."""
-    spellings: dict[str, str] = {}
-
-    def value(sample: Sample) -> str:
-        cell = next((cell for heading, cell in _cells(sample).items() if folded(heading) == folded(column)), "")
-        return spellings.setdefault(folded(cell), cell)
-
-    parts = outcomes.split_by(value)
-    return {name: parts[name].scores() for name in sorted(parts, key=_natural_order)}
+def breakdown(outcomes: Outcomes, values: Values) -> dict[str, dict[str, Any]]:
+    """Faces with no value come last, under the empty text."""
+    parts = outcomes.split_by(lambda sample: values.get(sample.name) or "")
+    return {value: parts[value].scores() for value in sorted(parts, key=_natural_order)}
 
 
 def _natural_order(value: str) -> tuple[bool, list[str | float]]:

@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -12,8 +12,10 @@ from facegrove.datasets.groups import fold_groups
 from facegrove.datasets.prepared import PreparedDataset, prepare_dataset, table_of_samples
 from facegrove.datasets.table import Dataset, Sample
 from facegrove.errors import FacegroveError
+from facegrove.evaluation.held_out import is_test, not_in_training_set, not_trained_on
 from facegrove.evaluation.leaks import Crossing, count_crossing
 from facegrove.evaluation.protocols import DEFAULT_FOLDS, Fold, choose_protocol, make_folds
+from facegrove.model import FaceModel
 
 logger = logging.getLogger("facegrove")
 
@@ -24,7 +26,7 @@ FEW_SUBJECTS = 5
 class Plan:
     faces: PreparedDataset
     protocol: str
-    """One of the protocols, or `model` where a saved model is scored."""
+    """One of the protocols, `test` where a separate set is scored, or `model` where a saved model is."""
     folds: list[Fold]
     groups: np.ndarray
     crossing: Crossing | None
@@ -32,6 +34,10 @@ class Plan:
     notes: list[str]
     no_face: Sequence[Sample] = ()
     """Pictures that could have been tested, had a face been found."""
+    seen_subjects: frozenset[str] = frozenset()
+    """Subjects with a picture that was left out because it had been trained on."""
+    has_base: bool = False
+    """Whether training starts from a saved model."""
 
     @property
     def seeds(self) -> list[int]:
@@ -39,7 +45,7 @@ class Plan:
 
     @cached_property
     def n_subjects(self) -> int | None:
-        return None if self.faces.subjects is None else len(np.unique(self.faces.subjects))
+        return None if self.faces.subjects is None else len(np.unique(self.faces.subjects[~self.faces.undecided]))
 
     @cached_property
     def tested(self) -> np.ndarray:
@@ -49,30 +55,40 @@ class Plan:
     @property
     def tests_per_image(self) -> float:
         """How often an image that the protocol may test is tested, on average."""
-        candidates = len(self.groups) if self.protocol == "paper" else len(self.tested)
+        candidates = int((~self.faces.undecided).sum()) if self.protocol == "paper" else len(self.tested)
         return sum(len(fold.test) for fold in self.folds) / candidates
 
     @property
-    def unit(self) -> str:
-        """What folds keep whole, and intervals resample."""
-        return _unit(self.faces)
+    def resampled_by(self) -> str:
+        """What an interval draws. Only the tested images matter: another set may have trained."""
+        samples = [self.faces.dataset.samples[image] for image in self.tested]
+        if all(sample.subject for sample in samples):
+            return "subject"
+        return "group" if any(sample.subject or sample.group for sample in samples) else "image"
+
+    @cached_property
+    def _tested_subjects(self) -> set[str]:
+        return set(filter(None, (self.faces.dataset.samples[image].subject for image in self.tested)))
 
     @property
     def by_subject(self) -> bool | None:
         """Whether no tested person was trained on. None where that depends on what a saved model saw."""
-        if self.n_subjects is None:
+        if self.n_subjects is None or self.seen_subjects & self._tested_subjects:
             return False
-        return None if self.crossing is None else self.crossing.subjects == 0
+        if self.crossing and self.crossing.subjects:
+            return False
+        return None if self.crossing is None or self.has_base else True
 
     @property
     def description(self) -> str:
-        unit = "duplicate" if self.unit == "image" else self.unit
+        unit = _unit(self.faces).replace("image", "duplicate")
         count, seeds = len(self.folds) // len(self.seeds), self.seeds
         name = {
             "subject": f"{count} folds that share no {unit}",
             "loso": f"leave-one-subject-out, {count} folds",
             "paper": "the paper's random 80/20 split, stratified by class",
             "given": "the set's own split, trained on train and scored on test",
+            "test": "trained on the data and scored on the test data",
             "fold": f"the set's own {count} folds",
             "model": "a saved model, scored without training",
         }[self.protocol]
@@ -81,15 +97,18 @@ class Plan:
     @property
     def separation(self) -> str:
         """Whether the result is by subject, in words."""
-        if self.faces.subjects is None:
-            people = "This result is not by subject: without subject ids, a tested person may have been trained on."
-        elif self.crossing is None:
-            people = "This result is by subject only if the model was trained on other people, which cannot be checked."
-        elif self.crossing.subjects:
-            count = f"{self.crossing.subjects} of the {len(np.unique(self.faces.subjects[self.tested]))} tested"
-            people = f"This result is not by subject. Subjects both tested and trained on: {count}."
+        tested = f"of the {len(self._tested_subjects)} tested"
+        if self.crossing and self.crossing.subjects:
+            people = f"is not by subject. Subjects both tested and trained on: {self.crossing.subjects} {tested}"
+        elif seen := len(self.seen_subjects & self._tested_subjects):
+            people = f"is not by subject. Subjects with another picture that was trained on: {seen} {tested}"
+        elif self.n_subjects is None:
+            people = "is not by subject: without subject ids, a tested person may have been trained on"
+        elif self.by_subject is None:
+            people = "is by subject only if the saved model was trained on other people, which cannot be checked"
         else:
-            people = "This result is by subject: nobody is both tested and trained on."
+            people = "is by subject: nobody is both tested and trained on"
+        people = f"This result {people}."
         if self.crossing is None:
             return people
         if self.crossing.groups:
@@ -106,42 +125,70 @@ def make_plan(
     seed: int = 0,
     crops: bool | None = None,
     n_jobs: int = -1,
+    test_notes: Sequence[str] | None = None,
+    base: FaceModel | None = None,
 ) -> Plan:
+    """To score a separate set, `data` and `test_notes` come from `with_test_set`. Training starts from `base`."""
     if repeats < 1:
         raise FacegroveError(f"At least 1 repeat is needed, not {repeats}.")
-    protocol, notes = choose_protocol(table_of_samples(data), protocol, folds)
-    faces = prepare_dataset(data, crops=crops, n_jobs=n_jobs) if isinstance(data, Dataset) else data
+    if test_notes is None:
+        protocol, notes = choose_protocol(table_of_samples(data), protocol, folds)
+    else:
+        protocol, notes = "test", list(test_notes)
+    faces = prepare_dataset(data.with_undecided(), crops=crops, n_jobs=n_jobs) if isinstance(data, Dataset) else data
     check_two_classes(faces)
+    has_split, seen_subjects = protocol in ("given", "test"), frozenset[str]()
+    if base:
+        faces, remarks, seen_subjects = not_trained_on(faces, base, is_test(faces) if has_split else True)
+        notes += remarks
     duplicates = duplicate_groups(faces, n_jobs)
+    if protocol == "test":
+        rest, remarks, copied_subjects = not_in_training_set(faces, duplicates)
+        faces, duplicates = rest, duplicates[np.isin(faces.kept, rest.kept)]
+        notes, seen_subjects = notes + remarks, seen_subjects | copied_subjects
     groups = fold_groups(faces, duplicates)
     wanted = folds or DEFAULT_FOLDS
     all_folds = [
         fold
         for repeat_seed in range(seed, seed + repeats)
-        for fold in make_folds(protocol, faces.dataset, faces.labels, groups, wanted, repeat_seed)
+        for fold in _scored_folds(make_folds(protocol, faces.dataset, faces.labels, groups, wanted, repeat_seed), faces)
     ]
     for fold in all_folds:
         _check_fold(fold, faces, groups)
     if protocol == "subject" and (made := len(all_folds) // repeats) < wanted:
         notes.append(f"The set is too small for {wanted} folds, so there are {made}.")
-    if faces.subjects is not None and (merged := len(np.unique(faces.subjects)) - len(np.unique(groups))):
-        notes.append(f"Subjects who share a duplicate image or a clip with another are grouped with them: {merged}.")
-    if faces.subjects is not None and len(np.unique(faces.subjects)) == len(faces.subjects):
-        notes.append("Every image has a subject id of its own. Check that the ids name people, not pictures.")
-    notes += scarce_classes(faces, groups) + _absent_classes(faces, all_folds)
-    no_face = [each for each in without_face(data, faces) if protocol != "given" or each.split == "test"]
+    notes += _subject_notes(faces, groups) + scarce_classes(faces, groups) + _absent_classes(faces, all_folds)
+    no_face = [each for each in without_face(data, faces) if each.split == "test" or not has_split]
     crossing = count_crossing(all_folds, faces, duplicates)
-    return announced(Plan(faces, protocol, all_folds, groups, crossing, notes, no_face))
+    return announced(Plan(faces, protocol, all_folds, groups, crossing, notes, no_face, seen_subjects, bool(base)))
+
+
+def _scored_folds(folds: list[Fold], faces: PreparedDataset) -> list[Fold]:
+    """A face whose votes gave no label is trained on, but never scored."""
+    folds = [replace(fold, test=fold.test[~faces.undecided[fold.test]]) for fold in folds]
+    if not (scored := [fold for fold in folds if len(fold.test)]):
+        raise FacegroveError("No usable test image is left to score.")
+    return scored
+
+
+def _subject_notes(faces: PreparedDataset, groups: np.ndarray) -> list[str]:
+    if faces.subjects is None:
+        return []
+    notes, count = [], len(np.unique(faces.subjects))
+    if merged := count - len(np.unique(groups)):
+        notes.append(f"Subjects who share a duplicate image or a clip with another are grouped with them: {merged}.")
+    if count == len(faces.subjects):
+        notes.append("Every image has a subject id of its own. Check that the ids name people, not pictures.")
+    return notes
 
 
 def without_face(data: Dataset | PreparedDataset, faces: PreparedDataset) -> list[Sample]:
-    """The samples in which no face was found. A set that came prepared has only their names, so all count as tests."""
-    listed = {sample.name: sample for sample in table_of_samples(data).samples}
-    return [
-        listed.get(image.name) or Sample(image.name, np.empty(0), label="", split="test")
-        for image in faces.skipped
-        if image.status == "no_face"
-    ]
+    """The labelled samples in which no face was found."""
+    names = dict.fromkeys(image.name for image in faces.skipped if image.status == "no_face")
+    if isinstance(data, Dataset):
+        return [sample for sample in data.samples if sample.name in names]
+    # A set that came prepared has only their names, so all count as tests.
+    return [Sample(name, np.empty(0), label="", split="test") for name in names]
 
 
 def check_two_classes(faces: PreparedDataset) -> None:
@@ -151,8 +198,6 @@ def check_two_classes(faces: PreparedDataset) -> None:
 
 
 def _check_fold(fold: Fold, faces: PreparedDataset, groups: np.ndarray) -> None:
-    if len(fold.test) == 0:
-        raise FacegroveError("No usable test image is left to score.")
     # The cascade holds out groups of its own to score its layers.
     if len(np.unique(groups[fold.train])) < 2:
         raise FacegroveError(

@@ -76,7 +76,7 @@ def make_folds(
     samples = dataset.samples
     if protocol == "paper":
         return [Fold("test", seed, *_paper_split(dataset.classes, labels, seed))]
-    if protocol == "given":
+    if protocol in ("given", "test"):
         splits = np.array([sample.split for sample in samples], dtype=object)
         return [Fold("test", seed, np.flatnonzero(splits == "train"), np.flatnonzero(splits == "test"))]
     if protocol == "fold":

@@ -7,7 +7,6 @@ from typing import Any
 
 from sklearn.base import BaseEstimator
 
-from facegrove.datasets.prepared import input_files
 from facegrove.datasets.table import Dataset
 from facegrove.model import FaceModel
 from facegrove.recipes import Recipe
@@ -20,10 +19,10 @@ def shown_path(path: Path) -> str:
 
 
 def data_record(dataset: Dataset) -> dict[str, Any]:
-    """The set's one table, or else the folder that holds all its files. A set made in memory has no path."""
-    files = dataset.files if len(dataset.files) == 1 else input_files(dataset)
-    path = shown_path(Path(os.path.commonpath([file.absolute() for file in files]))) if files else None
-    return {"path": path, "layout": dataset.layout, "images": len(dataset)}
+    """A set that was made in memory has no path."""
+    used = {sample.set_name for sample in dataset.samples}
+    paths = [shown_path(path) for name, path in dataset.paths.items() if name in used or None in used]
+    return {"paths": paths, "layout": dataset.layout, "images": len(dataset)}
 
 
 def model_record(model: FaceModel, given: object) -> dict[str, Any]:

@@ -11,7 +11,7 @@ import numpy as np
 
 from facegrove.evaluation import metrics
 from facegrove.evaluation.baselines import BASELINES
-from facegrove.evaluation.breakdown import breakdown
+from facegrove.evaluation.breakdown import Values, breakdown
 from facegrove.evaluation.outcomes import Outcomes
 from facegrove.evaluation.plan import Plan
 from facegrove.evaluation.published import PUBLISHED
@@ -39,7 +39,7 @@ class Evaluation:
     scores: list[FoldScore]
     provenance: Mapping[str, Any] = field(default_factory=dict)
     """The summary's `data`, `test_data`, `model`, `start_from` and `settings`."""
-    by: tuple[str, ...] = ()
+    by: Mapping[str, Values] = field(default_factory=dict)
     """The columns by which the scores are broken down."""
     unrestricted: Outcomes | None = None
     """A saved model's, when it may choose any of its classes and is tested on those that it lacks too."""
@@ -112,7 +112,8 @@ class Evaluation:
         calibration = metrics.calibration(self.correct, self.confidence)
         fit_seconds = [score.fit_seconds for score in self.scores if score.fit_seconds is not None]
         return {
-            "n": len(dataset),
+            "n": int((~plan.faces.undecided).sum()),
+            "undecided": int(plan.faces.undecided.sum()),
             **self.outcomes.scores(),
             "subjects": plan.n_subjects,
             "classes": list(self.classes),
@@ -127,7 +128,7 @@ class Evaluation:
             "separation": plan.separation,
             "crossing": asdict(plan.crossing) if plan.crossing else None,
             "repeats": self._repeats(self.correct),
-            "resampled_by": plan.unit,
+            "resampled_by": plan.resampled_by,
             "macro_f1": float(np.nanmean(f1)),
             "recall": self._by_class(metrics.recall(self.confusion)),
             "precision": self._by_class(metrics.precision(self.confusion)),
@@ -169,7 +170,7 @@ class Evaluation:
         }
 
     def _breakdowns(self, outcomes: Outcomes) -> dict[str, Any]:
-        return {column: breakdown(outcomes, column) for column in self.by}
+        return {column: breakdown(outcomes, values) for column, values in self.by.items()}
 
     def _unrestricted_summary(self) -> dict[str, Any] | None:
         if (outcomes := self.unrestricted) is None:
@@ -205,10 +206,10 @@ class Evaluation:
         }
 
     def _subject_summary(self) -> dict[str, Any]:
-        if self.plan.faces.subjects is None:
+        if self.plan.resampled_by != "subject":
             return {"subject_accuracy": None, "subject_predictions": None}
         names, subject_of, counts = np.unique(
-            self.plan.faces.subjects[self.images], return_inverse=True, return_counts=True
+            [str(sample.subject) for sample in self.outcomes.samples], return_inverse=True, return_counts=True
         )
         columns = {"subject_accuracy": np.bincount(subject_of, self.correct) / counts, "subject_predictions": counts}
         return {key: dict(zip(names.tolist(), values.tolist(), strict=True)) for key, values in columns.items()}

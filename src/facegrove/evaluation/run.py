@@ -12,11 +12,13 @@ import numpy as np
 from facegrove._utils.options import option
 from facegrove._utils.parallel import cluster_client, job_map, slices, thread_count
 from facegrove._utils.processes import is_portable, process_map, start_worker
+from facegrove.datasets.combining import combine
 from facegrove.datasets.prepared import PreparedDataset, table_of_samples
-from facegrove.datasets.table import Dataset
+from facegrove.datasets.table import Dataset, check_dataset
 from facegrove.errors import FacegroveError
 from facegrove.evaluation.baselines import choose_baselines, hog_features
-from facegrove.evaluation.breakdown import choose_columns
+from facegrove.evaluation.breakdown import read_columns
+from facegrove.evaluation.held_out import with_test_set
 from facegrove.evaluation.plan import Plan, make_plan
 from facegrove.evaluation.protocols import Fold
 from facegrove.evaluation.provenance import data_record, model_record, recipe_record
@@ -34,8 +36,9 @@ _FACES_AT_ONCE, _MOST_PROCESSES = 3000, 8
 
 
 def evaluate(
-    dataset: Dataset | PreparedDataset,
+    dataset: Dataset | PreparedDataset | Sequence[Dataset],
     *,
+    test: Dataset | Sequence[Dataset] | None = None,
     recipe: str | Recipe = "default",
     protocol: str | None = None,
     folds: int | None = None,
@@ -52,8 +55,10 @@ def evaluate(
 
     Parameters
     ----------
-    dataset : Dataset
+    dataset : Dataset or list of Dataset
         From `load_dataset`.
+    test : Dataset or list of Dataset, optional
+        What to score, after training on `dataset`. A picture that lies in both is left out of the test, and counted.
     recipe : {"default", "paper"} or Recipe, default="default"
     protocol : {"subject", "loso", "paper", "given", "fold"}, optional
         By default, the set's own split where no known subject crosses it, and otherwise "subject".
@@ -63,7 +68,7 @@ def evaluate(
         How often to run the protocol, with the seeds from `seed` up.
     baselines : {"default", "all", "none"}, default="default"
     by : str or sequence of str, optional
-        Columns by which to break the scores down: any of a manifest's, or "subject" or "label".
+        Columns by which to break the scores down: any of a manifest's, or "subject", "label" or "set".
     model : str, path or Recognizer, optional
         A model to score. The pictures that it was trained on are left out.
     balance : float, optional
@@ -78,22 +83,50 @@ def evaluate(
     -------
     Evaluation
     """
-    names, table = choose_baselines(baselines), table_of_samples(dataset)
-    columns = choose_columns(table, by)
+    names = choose_baselines(baselines)
+    data = dataset if isinstance(dataset, PreparedDataset) else _one_set(dataset)
+    table = table_of_samples(data)
     if model is not None:
-        if recipe != "default" or protocol not in (None, "given") or folds or repeats != 1 or baselines == "all":
+        trains = recipe != "default" or protocol not in (None, "given") or folds or repeats != 1 or baselines == "all"
+        if trains or test is not None:
             raise FacegroveError(
-                "A saved model is not trained, so it takes no recipe, protocol, folds, repeats or baselines."
+                "A saved model is not trained, so it takes no recipe, protocol, folds, repeats, baselines, "
+                "separate test set or model to start from."
             )
-        saved = (model._fitted() if isinstance(model, Recognizer) else FaceModel.load(model)).with_balance(balance)
+        saved, columns = _face_model(model).with_balance(balance), read_columns(table, by)
         provenance = _provenance(table, Recipe.of(saved), crops) | {"model": model_record(saved, model)}
         return replace(score_model(table, saved, seed, crops, n_jobs), provenance=provenance, by=columns)
     if balance is not None:
         raise FacegroveError(f"{option('balance')} applies to a saved model, so it needs {option('model')}.")
-    recipe = get_recipe(recipe)
-    plan = make_plan(dataset, protocol=protocol, folds=folds, repeats=repeats, seed=seed, crops=crops, n_jobs=n_jobs)
+
+    recipe, test_notes = get_recipe(recipe), None
+    provenance = _provenance(table, recipe, crops)
+    if test is not None:
+        if protocol not in (None, "given") or folds:
+            raise FacegroveError(f"{option('test')} says what to score, so it takes no protocol or folds.")
+        provenance["test_data"] = data_record(test := _one_set(test))
+        data, test_notes = with_test_set(table, test)
+    columns = read_columns(table_of_samples(data), by)
+    plan = make_plan(
+        data,
+        protocol=protocol,
+        folds=folds,
+        repeats=repeats,
+        seed=seed,
+        crops=crops,
+        n_jobs=n_jobs,
+        test_notes=test_notes,
+    )
     [result] = _score_folds(plan, [recipe], names, n_jobs)
-    return replace(result, provenance=_provenance(table, recipe, crops), by=columns)
+    return replace(result, provenance=provenance, by=columns)
+
+
+def _one_set(given: Dataset | Sequence[Dataset]) -> Dataset:
+    return combine(given if isinstance(given, list | tuple) else [check_dataset(given)])
+
+
+def _face_model(given: str | PathLike[str] | Recognizer) -> FaceModel:
+    return given._fitted() if isinstance(given, Recognizer) else FaceModel.load(given)
 
 
 def study(

@@ -4,14 +4,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from facegrove._utils.options import option
-from facegrove.datasets.digests import is_known, picture_digests
 from facegrove.datasets.duplicates import duplicate_groups
 from facegrove.datasets.groups import fold_groups
-from facegrove.datasets.prepared import PreparedDataset, prepare_dataset
+from facegrove.datasets.prepared import prepare_dataset
 from facegrove.datasets.table import Dataset
-from facegrove.datasets.text import counted
 from facegrove.errors import FacegroveError
+from facegrove.evaluation.held_out import not_trained_on, own_part
 from facegrove.evaluation.outcomes import Outcomes
 from facegrove.evaluation.plan import Plan, announced, check_two_classes, scarce_classes, without_face
 from facegrove.evaluation.protocols import Fold
@@ -22,11 +20,11 @@ from facegrove.model import FaceModel
 
 
 def score_model(dataset: Dataset, model: FaceModel, seed: int, crops: bool | None, n_jobs: int) -> Evaluation:
-    dataset, notes = _test_part(dataset)
+    dataset, notes = own_part(dataset, "test")
     _check_shared_classes(dataset, model.classes)
     every_face = prepare_dataset(dataset, crops=crops, n_jobs=n_jobs)
     check_two_classes(every_face)
-    every_face, cautions = _not_trained_on(every_face, model.digests)
+    every_face, cautions, seen_subjects = not_trained_on(every_face, model)
     _check_shared_classes(every_face.dataset, model.classes)
     samples, no_face = every_face.dataset.samples, without_face(dataset, every_face)
     groups = fold_groups(every_face, duplicate_groups(every_face, n_jobs))
@@ -37,7 +35,7 @@ def score_model(dataset: Dataset, model: FaceModel, seed: int, crops: bool | Non
     notes += cautions + scarce_classes(faces, groups[shared])
     fold = Fold("test", seed, train=np.arange(0), test=np.arange(len(faces.dataset)))
     shared_no_face = [sample for sample in no_face if sample.label in model.classes]
-    plan = announced(Plan(faces, "model", [fold], groups[shared], None, notes, shared_no_face))
+    plan = announced(Plan(faces, "model", [fold], groups[shared], None, notes, shared_no_face, seen_subjects))
 
     features = read_features(model.sources, faces.crops, faces.landmarks, n_jobs)
     staged = np.array(list(model.staged_predict_proba(features, n_jobs)), dtype=float)
@@ -49,31 +47,6 @@ def score_model(dataset: Dataset, model: FaceModel, seed: int, crops: bool | Non
     staged = staged[:, :, columns] + np.finfo(float).tiny  # All of a face's probability may lie on other classes.
     staged /= staged.sum(axis=2, keepdims=True)
     return Evaluation(plan, model.recipe.name, [FoldScore(staged, model.layer_scores)], unrestricted=unrestricted)
-
-
-def _not_trained_on(faces: PreparedDataset, digests: np.ndarray | None) -> tuple[PreparedDataset, list[str]]:
-    if digests is None:
-        return faces, [
-            "This model keeps no record of its training pictures, so they cannot be left out. "
-            "If it was trained on any of these, the score is too high."
-        ]
-    known = is_known(picture_digests(faces), digests)
-    rest = faces.without_trained(known)
-    if len(rest.dataset.classes) < 2:
-        raise FacegroveError(
-            f"The model was trained on {known.sum()} of these {len(known)} pictures, which leaves too few to score. "
-            f"Score it on other pictures, or leave out {option('model')} to cross-validate."
-        )
-    notes = [f"Left out {counted(known.sum(), 'picture')} that the model was trained on."] if known.any() else []
-    if lost := [name for name in faces.dataset.classes if name not in rest.dataset.classes]:
-        notes.append(f"No picture is left of {', '.join(lost)}.")
-    return rest, notes
-
-
-def _test_part(dataset: Dataset) -> tuple[Dataset, list[str]]:
-    if test := [sample for sample in dataset.samples if sample.split == "test"]:
-        return dataset.with_samples(test), ["The set has a split of its own, so only its test images are scored."]
-    return dataset, []
 
 
 def _check_shared_classes(dataset: Dataset, model_classes: tuple[str, ...]) -> None:

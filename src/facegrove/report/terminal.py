@@ -96,7 +96,8 @@ def _titled(title: str, table: Table) -> Group:
         # Only text may wrap: a number broken over two lines would read as two numbers.
         if column.show:
             words = heading.split() if len(heading) > 8 else [heading]
-            columns.append(Column(Text(heading), justify="right", width=max(widest, *map(cell_len, words))))
+            width = max(widest, *map(cell_len, words))
+            columns.append(Column(Text(heading), justify="right", min_width=width, max_width=width))
         else:
             columns.append(Column(Text(heading), overflow="fold", min_width=min(widest, MAX_UNBROKEN)))
     grid = RichTable(*columns, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)

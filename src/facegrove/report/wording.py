@@ -89,6 +89,8 @@ def counts_line(summary: Summary) -> str:
         if summary["tested_subjects"] != summary["subjects"]:
             parts[-1] += f" ({summary['tested_subjects']:,} tested)"
     parts.append(f"{len(summary['classes'])} classes")
+    if summary["undecided"]:
+        parts.append(f"{summary['undecided']:,} more images with votes but no label")
     if summary["skipped"]:
         parts.append(f"{len(summary['skipped']):,} skipped")
     return ", ".join(filter(None, [summary["known_as"], *parts]))
@@ -117,7 +119,7 @@ def settings_line(summary: Summary) -> str:
 
 
 def _data_line(data: Summary) -> str:
-    return f"{data['path'] or 'a set in memory'} ({data['layout']})"
+    return f"{', '.join(data['paths']) or 'a set in memory'} ({data['layout']})"
 
 
 def _model_line(model: Summary) -> str:

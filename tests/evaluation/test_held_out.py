@@ -1,0 +1,93 @@
+import json
+import shlex
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+from evaluation.made_up import SMALL, made_up_set, run_command, write_set
+
+from facegrove.errors import FacegroveError
+from facegrove.evaluation import evaluate
+from facegrove.recipes import RECIPES
+
+QUICK = {"recipe": SMALL, "crops": True, "n_jobs": 1, "baselines": "none"}
+
+
+def named(name, seed, subjects=6, **columns):
+    dataset = made_up_set(subjects, seed=seed, **{"subject": lambda number, _: f"{name}{number}"} | columns)
+    return replace(dataset, paths={name: Path(name)})
+
+
+def sets_of(result, part):
+    [fold] = result.plan.folds
+    return [result.plan.faces.dataset.samples[image].set_name for image in getattr(fold, part)]
+
+
+def test_a_list_of_sets_keeps_namesakes_apart_and_breaks_down_by_set():
+    sets = [named(name, seed, subject=lambda number, _: f"p{number}") for seed, name in enumerate("ab")]
+    summary = evaluate(sets, folds=2, by="set", **QUICK).summary
+    assert (summary["subjects"], summary["by_subject"], summary["data"]["paths"]) == (12, True, ["a", "b"])
+    assert {name: scores["tested"] for name, scores in summary["by"]["set"].items()} == {"a": 18, "b": 18}
+
+
+def test_a_test_set_is_scored_and_never_trained_on():
+    result = evaluate([named("a", 0), named("b", 1)], test=named("c", 2, 5), **QUICK)
+    assert (sets_of(result, "train"), sets_of(result, "test")) == (["a"] * 18 + ["b"] * 18, ["c"] * 15)
+    summary = result.summary
+    assert (summary["by_subject"], summary["tested_subjects"], summary["test_data"]["paths"]) == (True, 5, ["c"])
+    assert result.accuracy > 0.9
+
+
+@pytest.mark.parametrize("copy", [lambda pixels: pixels, lambda pixels: pixels[:, ::-1]], ids=["exact", "mirrored"])
+def test_a_test_face_that_lies_in_a_training_set_is_left_out_and_counted(copy):
+    training, test = named("a", 0), named("c", 2)
+    leaked = replace(test.samples[0], source=copy(training.samples[0].source))
+    summary = evaluate(training, test=test.with_samples([leaked, *test.samples[1:]]), **QUICK).summary
+    assert [(image["name"], image["status"]) for image in summary["skipped"]] == [("c/anger/p0_0.png", "trained_on")]
+    assert (summary["tested"], summary["crossing"]["duplicates"], summary["by_subject"]) == (17, 0, False)
+    assert "Left out 1 test picture that the training set holds too." in summary["notes"]
+    assert "another picture that was trained on: 1 of the 6 tested" in summary["separation"]
+
+
+def test_each_set_gives_only_its_own_part_of_a_split():
+    def split(subject, _):
+        return ("train", "validation", "test")[subject % 3]
+
+    result = evaluate(
+        [named("a", 0, split=split), named("b", 1)], test=[named("c", 2, split=split), named("d", 3)], **QUICK
+    )
+    assert (sets_of(result, "train"), sets_of(result, "test")) == (["a"] * 6 + ["b"] * 18, ["c"] * 6 + ["d"] * 18)
+
+
+def test_the_interval_rests_on_the_tested_subjects_though_the_training_set_names_none():
+    summary = evaluate(named("a", 0, subject=lambda *_: None), test=named("c", 2), **QUICK).summary
+    assert (summary["resampled_by"], summary["resampled"], summary["by_subject"]) == ("subject", 6, False)
+    assert len(summary["subject_accuracy"]) == 6
+
+
+@pytest.mark.parametrize(
+    ("test", "options", "message"),
+    [
+        (named("a", 0), {}, "All 18 test pictures lie in the training set too"),
+        (named("c", 2, classes=("x", "y")), {}, "shares no class"),
+        (named("c", 2), {"folds": 3}, "takes no protocol or folds"),
+        (named("c", 2), {"model": "bundled", "recipe": "default"}, "not trained"),
+    ],
+)
+def test_what_cannot_be_a_test_is_refused(test, options, message):
+    with pytest.raises(FacegroveError, match=message):
+        evaluate(named("a", 0), test=test, **QUICK | options)
+
+
+def test_the_command_takes_several_sets_and_warns_of_shared_subject_ids(tmp_path, monkeypatch, capsys):
+    monkeypatch.setitem(RECIPES, "small", SMALL)
+    monkeypatch.chdir(tmp_path)
+    for seed, name in enumerate("abc"):
+        write_set(made_up_set(seed=seed), tmp_path / name)
+    options = ("--recipe", "small", "--crops", "--subject-pattern", r"^(p\d+)_", "--by", "set", "--by", "label")
+    first = json.loads(run_command(capsys, "evaluate", "a", "b", "--test", "c", *options, "--json")[1])
+    assert (first["data"]["paths"], first["test_data"]["paths"], first["n"]) == (["a", "b"], ["c"], 54)
+    assert (list(first["by"]["set"]), first["tested"]) == (["c"], 18)
+    assert any("an id that a training set uses too: c/p0" in note for note in first["notes"])
+    again = json.loads(run_command(capsys, *shlex.split(first["command"])[1:], "--json")[1])
+    assert again | {"fit_seconds": None} == first | {"fit_seconds": None}

@@ -1,9 +1,11 @@
 """Results with any names and any number of classes, made without training."""
 
+from dataclasses import replace
+
 import numpy as np
 from evaluation.made_up import made_up_set
 
-from facegrove.datasets.prepared import PreparedDataset
+from facegrove.datasets.prepared import prepare_dataset
 from facegrove.evaluation import Evaluation
 from facegrove.evaluation.leaks import Crossing
 from facegrove.evaluation.plan import Plan
@@ -23,10 +25,11 @@ def numbered(count):
 def made_up_result(classes, subjects=12, skipped=0, skill=2.0):
     dataset = made_up_set(subjects, classes, subject=lambda number, _: f"participant_{number:03}_of_the_second_session")
     count = len(dataset)
-    crops, flags = np.array([sample.source for sample in dataset.samples]), np.zeros(count, bool)
+    crops = np.array([sample.source for sample in dataset.samples])
     left_out = tuple(Skipped(f"{LONG}/broken_{number}.png", "unreadable", "not a picture") for number in range(skipped))
     rows = np.arange(count)
-    faces = PreparedDataset(crops, crops, rows, flags, flags, rows.astype(np.uint64), crops, left_out, dataset)
+    one_face = prepare_dataset(dataset.with_samples(dataset.samples[:1]), crops=True)  # Aligning them all is slow.
+    faces = replace(one_face, dataset=dataset, crops=crops, digests=rows, skipped=left_out)
     scores = np.exp(
         np.random.default_rng(0).normal(size=(count, len(classes))) + skill * np.eye(len(classes))[faces.labels]
     )

@@ -43,7 +43,7 @@ def workspace(tmp_path, monkeypatch, model_file):
         for code, label, short in (1, "anger", "AN"), (5, "happy", "HA"):
             pixels, frame = texture(10 * person + code), f"S{person:03}/{code:03}/S{person:03}_{code:03}_00000011"
             write_picture(Path(f"faces/{label}/{person:03}_{code}.png"), pixels)
-            write_picture(Path(f"jaffe/K{'ABCDEF'[person]}.{short}1.{code}.tiff"), pixels)
+            write_picture(Path(f"jaffe/K{'ABCDEF'[person]}.{short}1.{code}.tiff"), texture(100 + 10 * person + code))
             write_picture(Path(f"ckplus/cohn-kanade-images/{frame}.png"), pixels)
             write(Path(f"ckplus/Emotion/{frame}_emotion.txt"), f"   {code:.7e}\n")
 

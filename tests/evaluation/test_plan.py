@@ -127,7 +127,7 @@ def test_a_clip_stays_in_one_fold_and_supports_no_claim_about_people():
     for fold in plan.folds:
         trained, tested = ({clips.samples[index].group for index in part} for part in (fold.train, fold.test))
         assert trained.isdisjoint(tested)
-    assert (plan.n_subjects, plan.by_subject, plan.unit, plan.crossing.groups) == (None, False, "group", 0)
+    assert (plan.n_subjects, plan.by_subject, plan.resampled_by, plan.crossing.groups) == (None, False, "group", 0)
     assert "not by subject" in plan.separation and "share no group" in plan.description
 
 

@@ -8,10 +8,9 @@ from report.made_up_results import HEBREW, NAMES, made_up_result, numbered
 from facegrove.report import write_report
 
 CLASS_SETS = {
-    "awkward names": NAMES,
     "short names": ("anger", "笑顔", *HEBREW),
     "10 classes": numbered(10),
-    "11 classes": NAMES + numbered(4),
+    "11 classes with awkward names": NAMES + numbered(4),
     "22 classes": numbered(22),
 }
 A4_WIDTH = 703  # In CSS pixels, within the margins.
@@ -81,8 +80,8 @@ def test_a_printed_page_has_all_its_rows(page, report):
     page.set_viewport_size({"width": A4_WIDTH, "height": 1000})
     page.goto(file.as_uri())
     page.emulate_media(media="print")
-    assert page.locator(".skipped tbody tr").count() == 15
-    assert page.locator("td:not(details *), .figure").evaluate_all(CUT_OFF) == []
+    assert page.locator(".skipped li").count() == 15
+    assert page.locator("td:not(details *), .skipped li, .figure").evaluate_all(CUT_OFF) == []
     pages = len(re.findall(rb"/Type /Page\b", page.pdf(format="A4")))
     assert pages <= page.evaluate("document.body.scrollHeight") / 1032 + 1.5
 

@@ -60,15 +60,15 @@ def read_run(path: Path) -> Run:
     if missing := [name for name in (RESULTS, PREDICTIONS) if not (folder / name).is_file()]:
         raise FacegroveError(f"{path} is not a report: it has no {missing[0]}. Write one with evaluate and --out.")
     try:
-        summary = json.loads((folder / RESULTS).read_bytes())
-        count, _ = summary["predictions"], [summary[key] for key in (*SUMMARY_KEYS, "resampled_by")]
+        results = json.loads((folder / RESULTS).read_bytes())
+        summary = {key: results[key] for key in (*SUMMARY_KEYS, "predictions", "resampled_by")}
     except (ValueError, TypeError, KeyError) as error:
         raise FacegroveError(
             f"{folder / RESULTS} is damaged, or from a release that did not record which faces it tested. "
             "Run the evaluation again."
         ) from error
     predictions = list(_read_predictions(folder / PREDICTIONS))
-    if len(predictions) != count:
+    if len(predictions) != (count := summary["predictions"]):
         raise FacegroveError(f"{folder / PREDICTIONS} has {len(predictions)} predictions, but its run made {count}.")
     return Run(summary, predictions)
 

@@ -201,8 +201,3 @@ def change_table(changed: Sequence[Summary]) -> Table:
 
     rows = [[face["path"], face["label"], answer(face, "a"), answer(face, "b")] for face in changed]
     return Table([Column(heading, (heading.lower(),)) for heading in ("Image", "Label", "A", "B")], rows)
-
-
-def skipped_table(summary: Summary) -> Table:
-    rows = [[image["name"], image["reason"]] for image in summary["skipped"]]
-    return Table([Column("Image", ("image",)), Column("Reason", ("reason",))], rows)

@@ -22,7 +22,7 @@ def data_record(dataset: Dataset) -> dict[str, Any]:
     """A set that was made in memory has no path."""
     used = {sample.set_name for sample in dataset.samples}
     paths = [shown_path(path) for name, path in dataset.paths.items() if name in used or None in used]
-    return {"paths": paths, "layout": dataset.layout, "images": len(dataset)}
+    return {"paths": paths, "images": len(dataset)}
 
 
 def model_record(model: FaceModel, given: object) -> dict[str, Any]:

@@ -119,7 +119,7 @@ def settings_line(summary: Summary) -> str:
 
 
 def _data_line(data: Summary) -> str:
-    return f"{', '.join(data['paths']) or 'a set in memory'} ({data['layout']})"
+    return ", ".join(data["paths"]) or "a set in memory"
 
 
 def _model_line(model: Summary) -> str:

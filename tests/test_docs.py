@@ -39,6 +39,9 @@ def workspace(tmp_path, monkeypatch, model_file):
     for name in "photo.jpg", "group.jpg", "a.jpg", "b.png", "holiday/1.jpg", "photos/1.jpg":
         write_picture(Path(name))
     write_video("talk.mp4", [scene((40, 20))] * 5)
+    for session in "sub-01_task-films", "sub-02_task-films":
+        write(Path(f"study/{session}_events.tsv"), "onset\tduration\ttrial_type\n0\t0.2\trest\n0.2\t0.3\tcomedy\n")
+        shutil.copy("talk.mp4", f"study/{session}_video.mp4")
     for person in range(6):
         for code, label, short in (1, "anger", "AN"), (5, "happy", "HA"):
             pixels, frame = texture(10 * person + code), f"S{person:03}/{code:03}/S{person:03}_{code:03}_00000011"

@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from facegrove.analysis.run import analyse
     from facegrove.datasets import load_dataset
     from facegrove.deep.cascade.classifier import CascadeForestClassifier
     from facegrove.deep.cascade.regressor import CascadeForestRegressor
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
     from facegrove.forest.regressor import ForestRegressor
     from facegrove.forest.shap_trees import tree_explainer
     from facegrove.recognition.recognizer import Recognizer
+    from facegrove.recognition.tables import to_dataframe
 
 __all__ = [
     "CascadeForestClassifier",
@@ -26,10 +28,12 @@ __all__ = [
     "ForestRegressor",
     "MultiGrainedScanner",
     "Recognizer",
+    "analyse",
     "evaluate",
     "load_dataset",
     "load_model",
     "save_model",
+    "to_dataframe",
     "tree_explainer",
 ]
 
@@ -43,10 +47,12 @@ _HOMES = {
     "ForestRegressor": "forest.regressor",
     "MultiGrainedScanner": "deep.scanning.scanner",
     "Recognizer": "recognition.recognizer",
+    "analyse": "analysis.run",
     "evaluate": "evaluation",
     "load_dataset": "datasets",
     "load_model": "deep.saving",
     "save_model": "deep.saving",
+    "to_dataframe": "recognition.tables",
     "tree_explainer": "forest.shap_trees",
 }
 

@@ -34,6 +34,9 @@ def predict(
     smooth: Annotated[
         float, typer.Option(metavar="SECONDS", help="Video: average each face's probabilities over about this long.")
     ] = 0.0,
+    measures: Annotated[
+        bool, typer.Option("--measures", help="Add eye opening, blinks, brow height and the mouth's shape.")
+    ] = False,
     annotate: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Write copies with boxes and labels, and each video's timeline.")
     ] = None,
@@ -82,8 +85,9 @@ def predict(
         with closing(frames):  # So that an interruption leaves no half-written video.
             yield from _with_progress(frames, "Labelling frames")
 
-    printer = RowPrinter(output_format, recognizer.classes_, inputs, has_video)
+    printer = RowPrinter(output_format, recognizer.classes_, inputs, has_video, measures)
     statuses: Counter[str] = Counter()
+    unlabelled_faces: Counter[str] = Counter()
     broken_videos = set()
     with on_cluster(scheduler), closing(labelled):
         for are_videos, files in groupby(inputs, is_video_file):
@@ -91,6 +95,7 @@ def predict(
                 with closing(run):
                     for results in run:
                         printer.print(results)
+                        unlabelled_faces.update(face.status for face in results if face.status in ("turned", "covered"))
                         if are_videos and results[0].status == "unreadable":  # It stands for any number of frames.
                             broken_videos.add(results[0].path)
                         else:
@@ -100,6 +105,8 @@ def predict(
     if statuses["no_face"] or statuses["unreadable"]:
         counted = f"{statuses.total()} {'pictures and frames' if has_video else 'pictures'}"
         err.print(f"Of {counted}: {statuses['unreadable']} unreadable, {statuses['no_face']} with no face.")
+    if unlabelled_faces:
+        err.print(f"Faces with no label: {unlabelled_faces['turned']} turned, {unlabelled_faces['covered']} covered.")
     if broken_videos:
         err.print(f"Videos that are unreadable in whole or in part: {len(broken_videos)}.")
     if statuses["unreadable"] or broken_videos:

@@ -22,7 +22,12 @@ class Format(StrEnum):
 class RowPrinter:
     """Every row has the same columns. A table's widths come from the inputs' names, so no row waits for a later one."""
 
-    def __init__(self, output_format: Format, classes: Sequence[str], paths: Iterable[Path], video: bool) -> None:
+    def __init__(
+        self, output_format: Format, classes: Sequence[str], paths: Iterable[Path], video: bool, measures: bool = False
+    ) -> None:
+        from facegrove.recognition.tables import Measurer
+
+        self._measurer = Measurer() if measures else None
         self._format, self._classes, self._video = output_format, classes, video
         self._has_header = False
         self._widths = {
@@ -32,10 +37,14 @@ class RowPrinter:
             "status": len("unreadable"),
             "label": _widest([*classes, UNCERTAIN]),
         }
+        if self._measurer:
+            self._widths |= {name: len(name) for name in self._measurer.columns(Prediction(None, "no_face"), video)}
 
     def print(self, results: Iterable[Prediction]) -> None:
         for result in results:
             row = result.row(self._classes, self._video)
+            if self._measurer:
+                row |= self._measurer.columns(result, self._video)
             if self._format is Format.jsonl:
                 print_json(row)
             elif self._format is Format.csv:

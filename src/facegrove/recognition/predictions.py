@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, Literal
 if TYPE_CHECKING:
     import numpy as np
 
+    from facegrove.faces.measures import Measures
     from facegrove.faces.squares import Square
 
 UNCERTAIN = "uncertain"
@@ -50,6 +51,13 @@ class Prediction:
     @property
     def confidence(self) -> float | None:
         return max(self.probabilities.values(), default=None)
+
+    @property
+    def measures(self) -> "Measures | None":
+        """Distances between the landmarks. Those of a turned or covered face would be guesses, so it has none."""
+        from facegrove.faces.measures import measure
+
+        return measure(self.landmarks) if self.status == "ok" and self.landmarks is not None else None
 
     def row(self, classes: Sequence[str], video: bool = False) -> dict[str, Any]:
         """Give the result as a row of `predict --format csv`.

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from facegrove.deep.saving import load_model, save_model
     from facegrove.deep.scanning.scanner import MultiGrainedScanner
     from facegrove.errors import FacegroveError
-    from facegrove.evaluation import evaluate
+    from facegrove.evaluation import compare, evaluate
     from facegrove.forest.classifier import ForestClassifier
     from facegrove.forest.regressor import ForestRegressor
     from facegrove.forest.shap_trees import tree_explainer
@@ -29,6 +29,7 @@ __all__ = [
     "MultiGrainedScanner",
     "Recognizer",
     "analyse",
+    "compare",
     "evaluate",
     "load_dataset",
     "load_model",
@@ -48,6 +49,7 @@ _HOMES = {
     "MultiGrainedScanner": "deep.scanning.scanner",
     "Recognizer": "recognition.recognizer",
     "analyse": "analysis.run",
+    "compare": "evaluation",
     "evaluate": "evaluation",
     "load_dataset": "datasets",
     "load_model": "deep.saving",

@@ -12,6 +12,7 @@ import typer
 
 from facegrove._utils.options import naming_shell_options
 from facegrove.cli.analyse import analyse
+from facegrove.cli.compare import compare
 from facegrove.cli.console import MessageHandler, err, prepare_output, print_error
 from facegrove.cli.demo import demo
 from facegrove.cli.evaluate import evaluate
@@ -31,7 +32,7 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for command in (demo, train, evaluate, predict, analyse, inspect, study, serve):
+for command in (demo, train, evaluate, compare, predict, analyse, inspect, study, serve):
     app.command()(command)
 
 

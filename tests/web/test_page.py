@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from PIL import Image
 from playwright.sync_api import expect
-from scenes import head, scene
+from scenes import head, masked_head, scene
 from web.browsing import PHONE, drawn_box, files, serving
 from web.pictures import BLANK, PAIR, PORTRAIT, encoded, stored_sideways
 
@@ -152,18 +152,13 @@ def test_faces_count_from_the_left(page):
     assert first < second
 
 
-def test_turned_and_covered_faces_are_shown_as_such(page):
-    def changed(route):
-        answer = route.fetch(post_data=encoded(PAIR)).json()
-        for row, status in zip(sorted(answer["rows"], key=lambda row: row["x"]), ("turned", "covered"), strict=True):
-            row |= {"status": status, "label": None} | {column: None for column in row if column.startswith("p_")}
-        route.fulfill(json=answer | {"explanations": []})
-
-    page.route("**/predict?*", changed)
-    page.set_input_files("#files", files({"pair.png": encoded(PAIR)}))
-    expect(page.locator(".tag")).to_have_text(["1 turned", "2 covered"])
-    expect(page.locator(".why")).to_contain_text(["turned too far", "hidden"])
-    expect(page.locator(".bar")).to_have_count(0)
+def test_a_covered_face_is_shown_as_such(page):
+    picture = scene((10, 20), (180, 20), heads=[masked_head(), head()])
+    page.set_input_files("#files", files({"pair.png": encoded(picture)}))
+    expect(page.locator(".tag").first).to_have_text("1 covered")
+    expect(page.locator(".face").first).to_contain_text("No label: the mouth is hidden")
+    assert [face.locator(".bar").count() for face in page.locator(".face").all()] == [0, 3]
+    expect(page.locator(".tint")).to_have_count(1)
 
 
 CROWD = scene(*((110 * (n % 7), 110 * (n // 7)) for n in range(20)), size=(1400, 330), heads=[head(110)] * 20)

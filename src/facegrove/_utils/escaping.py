@@ -13,11 +13,11 @@ _STEERING = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\ud
 def csv_text(rows: Iterable[Iterable[object]]) -> str:
     """Text that a spreadsheet would run as a formula gets an apostrophe before it."""
     text = io.StringIO()
-    csv.writer(text).writerows(map(_spreadsheet_safe, cells) for cells in rows)
+    csv.writer(text).writerows(map(spreadsheet_safe, cells) for cells in rows)
     return text.getvalue()
 
 
-def _spreadsheet_safe(cell: object) -> object:
+def spreadsheet_safe(cell: object) -> object:
     is_formula = isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@"))
     return f"'{cell}" if is_formula else cell
 

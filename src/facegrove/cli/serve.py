@@ -1,24 +1,29 @@
 """facegrove serve"""
 
 import webbrowser
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from threading import Thread
 from typing import Annotated
 
 import typer
 
+from facegrove._utils.escaping import printable
 from facegrove.cli.console import err
 from facegrove.cli.imports import importing
 from facegrove.errors import FacegroveError
 
 
 def serve(
-    model: Annotated[str, typer.Option("--model", help="A model file.")] = "bundled",
+    folder: Annotated[
+        Path | None,
+        typer.Argument(help="A folder of photos to label, or its manifest. Without one, nothing is stored."),
+    ] = None,
+    model: Annotated[str, typer.Option("--model", help="A model file, which teaching also starts from.")] = "bundled",
     port: Annotated[int, typer.Option("--port", min=0, max=65535, help="0 takes any free port.")] = 8421,
     no_browser: Annotated[bool, typer.Option("--no-browser", help="Print the address without opening it.")] = False,
 ) -> None:
-    """Open a local page that labels photos and the webcam."""
+    """Open a local page that labels photos and the webcam, or on which you label a folder and teach a model."""
     try:
         with importing():
             from facegrove.web.app import create_app
@@ -28,11 +33,19 @@ def serve(
             f"The web app needs {error.name}. Install facegrove with its web extra, facegrove[web]."
         ) from error
     from facegrove import Recognizer
+    from facegrove.labelling.learner import Learner
+    from facegrove.labelling.session import open_session
+    from facegrove.recipes import get_recipe
 
-    with suppress(KeyboardInterrupt), listen(port) as listener:
-        server = create_server(create_app(Recognizer.load(model), Path(model).name))
+    with suppress(KeyboardInterrupt), listen(port) as listener, ExitStack() as stack:
+        recognizer, session = Recognizer.load(model), None
+        if folder is not None:
+            session = stack.enter_context(open_session(folder, Learner(get_recipe("default"), recognizer.model_)))
+        server = create_server(create_app(recognizer, Path(model).name, session))
         address = "http://{}:{}/".format(*listener.getsockname())
         err.print(f"Serving on {address} (Ctrl-C stops it)")
+        if session:
+            err.print(printable(f"Labels are saved in {session.manifest.path}"))
         if not no_browser:
             # With some browsers, opening returns only when they quit.
             Thread(target=webbrowser.open, args=[address], daemon=True).start()

@@ -33,6 +33,7 @@ class Options(BaseModel, extra="forbid"):
     explain: bool = False
     preview: bool = False
     camera: str | None = Field(None, max_length=100)
+    taught: bool = False
     time: float = Field(0, ge=0, allow_inf_nan=False)
 
 

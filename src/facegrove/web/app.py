@@ -1,4 +1,4 @@
-"""The routes: the page's files, GET /about and POST /predict."""
+"""The routes: the pages' files, GET /about and POST /predict."""
 
 from pathlib import Path
 from typing import Annotated
@@ -12,9 +12,11 @@ from skimage.data import astronaut
 from facegrove._utils.escaping import printable
 from facegrove.errors import FacegroveError
 from facegrove.faces.images.listing import SUFFIXES_BY_FORMAT
+from facegrove.labelling.session import Session
 from facegrove.recognition.recognizer import Recognizer
 from facegrove.web.answers import NamedModel, Options, answer
 from facegrove.web.guard import guard
+from facegrove.web.labelling import labelling_routes
 from facegrove.web.uploads import MAX_UPLOAD_BYTES, read_upload
 
 PICTURES_AT_ONCE = 2  # Decoded, the largest takes most of a gigabyte.
@@ -27,7 +29,7 @@ _STATIC = Path(__file__).with_name("static")
 _MEDIA_TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
 
 
-def create_app(recognizer: Recognizer, model_name: str) -> FastAPI:
+def create_app(recognizer: Recognizer, model_name: str, session: Session | None = None) -> FastAPI:
     """The app, with its networks and kernels already loaded."""
     recognizer.predict(astronaut(), explain=True)
     model_name = printable(model_name)
@@ -38,25 +40,35 @@ def create_app(recognizer: Recognizer, model_name: str) -> FastAPI:
     holding, decoding = CapacityLimiter(UPLOADS_AT_ONCE), CapacityLimiter(PICTURES_AT_ONCE)
 
     @app.exception_handler(FacegroveError)
-    async def refuse(request: Request, error: FacegroveError) -> Response:
+    @app.exception_handler(OSError)
+    async def refuse(request: Request, error: Exception) -> Response:
         return JSONResponse({"detail": printable(str(error))}, 422)
 
     @app.get("/about")
     async def about() -> Response:
-        served = {"model": model_name, "classes": recognizer.classes_}
+        served = {"model": model_name, "classes": recognizer.classes_, "labelling": session is not None}
         return JSONResponse(served | {"formats": SUFFIXES_BY_FORMAT, "max_bytes": MAX_UPLOAD_BYTES})
 
     @app.post("/predict")
     async def predict(request: Request, options: Annotated[Options, Query()]) -> Response:
-        model = NamedModel(model_name, recognizer.model_)
+        model = _taught_model(session) if options.taught else NamedModel(model_name, recognizer.model_)
         async with holding:  # A body that is not read yet waits with its sender.
             return await to_thread.run_sync(answer, model, await read_upload(request), options, limiter=decoding)
 
-    _add_file(app, "/", _STATIC / "photos.html")
+    if session:
+        app.include_router(labelling_routes(session, holding, decoding))
+        _add_file(app, "/photos", _STATIC / "photos.html")
+    _add_file(app, "/", _STATIC / ("label.html" if session else "photos.html"))
     for file in _STATIC.rglob("*"):
         if file.suffix in _MEDIA_TYPES.keys() - {".html"}:
             _add_file(app, f"/{file.relative_to(_STATIC).as_posix()}", file)
     return app
+
+
+def _taught_model(session: Session | None) -> NamedModel:
+    if not (session and (model := session.teaching.model)):
+        raise FacegroveError("No model has been taught yet. Label faces of two classes.")
+    return NamedModel(f"yours, from {session.teaching.trained_on} faces", model)
 
 
 def _add_file(app: FastAPI, route: str, file: Path) -> None:

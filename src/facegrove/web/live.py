@@ -1,17 +1,15 @@
 """A camera's frames, tracked and smoothed as a video's are."""
 
-from dataclasses import replace
 from functools import lru_cache
 from threading import Lock
 
 import numpy as np
 
-from facegrove.explanation import explain
 from facegrove.faces.tracking.tracker import Tracker
 from facegrove.model import FaceModel
 from facegrove.recognition.extraction import aligned_faces
-from facegrove.recognition.inference import Request
-from facegrove.recognition.predictions import UNCERTAIN, Prediction
+from facegrove.recognition.inference import Request, label_batch
+from facegrove.recognition.predictions import Prediction
 from facegrove.recognition.smoothing import Smoother
 
 _SMOOTHING_SECONDS = 0.4
@@ -25,20 +23,8 @@ class LiveVideo:
     def label(self, model: FaceModel, image: np.ndarray, time: float, request: Request) -> list[Prediction]:
         with self._lock:
             blank = Prediction(None, "no_face", time=time)
-            results, faces, squares = aligned_faces(blank, image, self._tracker.follow(image, time))
-            for index, face in enumerate(faces):
-                if results[index].status != "ok":
-                    continue
-                [vector] = model.predict_proba(face.crop[None], face.landmarks[None]).tolist()
-                vector = self._smoother.smoothed(results[index], vector)
-                likeliest = model.classes[np.argmax(vector)]
-                results[index] = replace(
-                    results[index],
-                    label=likeliest if max(vector) >= request.min_confidence else UNCERTAIN,
-                    probabilities=dict(zip(model.classes, vector, strict=True)),
-                    support=explain(model, face, likeliest, -1) if request.explain else None,
-                    square=squares[index],
-                )
+            extracted = aligned_faces(blank, image, self._tracker.follow(image, time), model.scope)
+            [results] = label_batch(model, [extracted], request, self._smoother, n_jobs=-1)
             return results
 
 

@@ -3,11 +3,6 @@
 import { counted, fill, make, percent, place, write } from "./dom.js";
 import { placeTags } from "./tags.js";
 
-const NO_LABEL = {
-  turned: "It is turned too far from the camera to be labelled.",
-  covered: "Too much of it is hidden to be labelled.",
-};
-
 const named = (kind) => make(kind, {}, make("span.number"), " ", make("bdi.label"));
 const newFace = () => make("div.face", {}, named("h3"), make("p.why"), make("dl"));
 const newBar = () => {
@@ -30,7 +25,7 @@ function name(element, face) {
 
 function drawFace(element, face) {
   name(element, face);
-  write(element.querySelector(".why"), NO_LABEL[face.status] ?? "");
+  write(element.querySelector(".why"), face.label ? "" : `No label: ${face.reason}.`);
   const columns = Object.entries(face).filter(([column, value]) => column.startsWith("p_") && value !== null);
   fill(element.querySelector("dl"), columns, newBar, (bar, [column, probability]) => {
     bar.classList.toggle("chosen", column === `p_${face.label}`);

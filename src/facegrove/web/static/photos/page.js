@@ -14,6 +14,7 @@ const isPicture = (name) => suffixes().some((suffix) => name.toLowerCase().endsW
 server.addEventListener("about", ({ detail }) => {
   about = detail;
   write(byId("model"), about.model);
+  document.querySelector("nav").hidden = !about.labelling;
   byId("files").accept = ["image/*", ...suffixes()].join();
 });
 

@@ -1,0 +1,1 @@
+"""Labelling a folder of photos while a model learns from the labels."""

@@ -1,0 +1,47 @@
+"""Which faces to offer next: mostly those that the model is least sure of, and a random share to measure it on."""
+
+import heapq
+from collections.abc import Collection, Mapping
+from functools import lru_cache
+from typing import NamedTuple
+
+from facegrove.labelling.photos import PhotoFace, draw
+
+RANDOM_EVERY = 5
+
+
+class Suggestion(NamedTuple):
+    label: str
+    probability: float
+    margin: float
+    """How far its probability lies above the next class's."""
+
+
+@lru_cache(maxsize=100_000)
+def shuffled_place(name: str) -> float:
+    return draw(name, "order")
+
+
+@lru_cache(maxsize=100_000)
+def is_in_random_share(name: str) -> bool:
+    """These photos are offered in shuffled order and never for being hard, so those labelled are a fair test."""
+    return draw(name, "share") < 1 / RANDOM_EVERY
+
+
+def next_faces(
+    waiting: Collection[PhotoFace], suggestions: Mapping[PhotoFace, Suggestion | None], done: int, count: int
+) -> list[PhotoFace]:
+    """`done` is the number of faces that the user has dealt with."""
+
+    def place(face: PhotoFace) -> float:
+        return shuffled_place(face.photo.name)
+
+    def sureness(face: PhotoFace) -> float:
+        return suggestion.margin if (suggestion := suggestions.get(face)) else 1 + place(face)
+
+    random = heapq.nsmallest(count, (face for face in waiting if is_in_random_share(face.photo.name)), place)
+    hard = heapq.nsmallest(count, (face for face in waiting if not is_in_random_share(face.photo.name)), sureness)
+    chosen = []
+    for turn in range(done + 1, done + 1 + min(count, len(waiting))):
+        chosen.append((random if random and (turn % RANDOM_EVERY == 0 or not hard) else hard).pop(0))
+    return chosen

@@ -37,6 +37,11 @@ def test_each_of_several_sources_is_scanned_and_saved(tmp_path):
     assert tuple(loaded.predict(sample.source)[0].label for sample in fresh) == CLASSES
 
 
+def test_one_face_a_class_is_learned():
+    model, fresh = Recognizer().fit(made_up_set(1)), made_up_set(3, seed=1).samples
+    assert [model.predict(sample.source)[0].label for sample in fresh] == [sample.label for sample in fresh]
+
+
 def test_a_class_with_one_clip_is_still_learned(caplog):
     clips = made_up_set(10, subject=lambda *_: None, group=lambda _, label: f"clip {label}")
     model, fresh = Recognizer().fit(clips), made_up_set(3, seed=1).samples

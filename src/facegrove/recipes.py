@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import cycle, islice
-from typing import cast
+from typing import Any, cast
 
 import numpy as np
 from sklearn.base import clone
@@ -12,17 +12,26 @@ from facegrove._base.estimator import restored, to_settings
 from facegrove._utils.parallel import single_threaded_blas
 from facegrove.datasets.groups import is_in_lone_group
 from facegrove.deep.cascade.classifier import CascadeForestClassifier
+from facegrove.deep.cascade.given_votes import GivenVotes
 from facegrove.deep.cascade.learners import is_our_forest
 from facegrove.deep.deep_forest import DeepForestClassifier
 from facegrove.deep.linear.logistic import LogisticLearner
+from facegrove.deep.perceptron.learner import PerceptronLearner
 from facegrove.deep.scanning.scanner import MultiGrainedScanner
+from facegrove.deep.shares import as_shares
 from facegrove.errors import FacegroveError
+from facegrove.features.activations import Activations
 from facegrove.features.orientations import Asymmetry, Orientations
 from facegrove.features.pixels import Pixels
-from facegrove.features.reading import Features, FeatureSource, read_features
-from facegrove.features.sides import classes_differ_by_side
+from facegrove.features.reading import Features, FeatureSource
+from facegrove.features.selection import adds_to_scores, classes_differ_by_side
 from facegrove.forest.classifier import ForestClassifier
-from facegrove.model import FaceModel, RecipeRecord
+from facegrove.model import BASE_OUTPUTS, LEVELS_A_NAT, FaceModel, RecipeRecord, read_with_base
+
+_SOURCE_TESTS = {Asymmetry: classes_differ_by_side, Activations: adds_to_scores}
+_FACES_A_CLASS_TO_HOLD_OUT = 4  # With fewer, held-out scores are worse than chance and would mislead the cascade.
+_FACES_FOR_PERCEPTRON = 2000  # On fewer it adds time and nothing else.
+_BASE_POWER = 0.6  # Forests on few faces are less sure than a base is, and a layer expects its learners to be alike.
 
 
 @dataclass(frozen=True)
@@ -36,11 +45,14 @@ class Recipe:
         Feature sources. Each gets a copy of the model's scanner, and one cascade reads them all.
     model : DeepForestClassifier
         Unfitted.
+    base : FaceModel, optional
+        A model to start from.
     """
 
     name: str
     sources: tuple[FeatureSource, ...]
     model: DeepForestClassifier
+    base: FaceModel | None = None
 
     def with_settings(self, **settings: object) -> "Recipe":
         """Give the same recipe with other settings, and a name that says which.
@@ -63,17 +75,21 @@ class Recipe:
         if "cascade__n_estimators" in settings and "cascade__learners" not in settings:
             for forest in filter(is_our_forest, model.cascade.learners):
                 forest.n_estimators = model.cascade.n_estimators
-        return Recipe(name, sources, model)
+        return Recipe(name, sources, model, self.base)
 
     def with_learners(self, count: int) -> "Recipe":
         """Give the same recipe with `count` learners a layer, repeating its own in turn."""
-        learners = tuple(islice(cycle(self.model.get_params()["cascade__learners"]), count))
+        learners = tuple(islice(cycle(self._small_set_learners()), count))
         changed = self.with_settings(cascade__learners=learners)
         return changed if changed.name == self.name else replace(changed, name=f"{self.name}, {count} learners")
 
+    def starting_from(self, base: FaceModel) -> "Recipe":
+        """Give the same recipe, with a cascade that also reads what `base` makes of each face."""
+        return replace(self, base=base)
+
     def features(self, crops: np.ndarray, landmarks: np.ndarray, n_jobs: int | None = -1) -> Features:
         """Read the aligned faces. Nothing here is fitted, so one call serves every fold."""
-        return read_features(self.sources, crops, landmarks, n_jobs)
+        return read_with_base(self.sources, self.base, crops, landmarks, n_jobs)
 
     @single_threaded_blas
     def train(
@@ -84,27 +100,68 @@ class Recipe:
         groups: np.ndarray,
         seed: int,
         n_jobs: int | None = -1,
+        shares: np.ndarray | None = None,
     ) -> FaceModel:
-        """Fit a model. `labels` are places in `classes`, and the model has only the classes that they show."""
+        """Fit a model. `labels` are places in `classes`, and the model has only the classes that they show.
+
+        `shares` has each face's share of the votes for each of `classes`, to learn in place of its label.
+        """
         # Held out whole, a class's only group could never be recognised, and the cascade would learn to avoid it.
         groups = np.unique(groups, return_inverse=True)[1]
         groups = np.where(is_in_lone_group(labels, groups), -1 - np.arange(len(groups)), groups)
-        first, *others = self.sources
-        sources = [first] + [
-            source
-            for source in others
-            if not isinstance(source, Asymmetry)
-            or classes_differ_by_side(features[first], features[source], labels, groups, seed)
-        ]
+        shown = np.unique(labels)
+        trained, sources = (
+            tuple(classes[label] for label in shown),
+            self._useful_sources(features, labels, groups, seed),
+        )
         forest = clone(self.model).set_params(random_state=seed, n_jobs=n_jobs)
-        forest._fit_views([features[source] for source in sources], labels, None, groups)
+        if forest.cascade:
+            forest.cascade.learners = self._learners(len(labels), trained)
+        forest._fit_views(
+            [features[source] for source in sources],
+            labels if shares is None else as_shares(shares[:, shown], axis=1),
+            None,
+            groups,
+            unscanned=[features[BASE_OUTPUTS]] if self.base else [],
+            holds_out=len(labels) >= _FACES_A_CLASS_TO_HOLD_OUT * len(shown),
+        )
         record = RecipeRecord(self.name, self.sources, to_settings(self.model))
-        trained = tuple(classes[label] for label in forest.classes_)
-        return FaceModel(tuple(sources), forest._predictor, trained, forest._balance(), record)
+        return FaceModel(sources, forest._predictor, trained, forest._balance(), record, base=self.base)
+
+    def _useful_sources(
+        self, features: Features, labels: np.ndarray, groups: np.ndarray, seed: int
+    ) -> tuple[FeatureSource, ...]:
+        def is_useful(source: FeatureSource) -> bool:
+            test = _SOURCE_TESTS.get(type(source))
+            return not test or test(features[first], features[source], labels, groups, seed)
+
+        first, *others = self.sources
+        return first, *filter(is_useful, others)
+
+    def _learners(self, n_faces: int, classes: Sequence[str]) -> list[Any]:
+        own = (
+            self._small_set_learners()
+            if n_faces < _FACES_FOR_PERCEPTRON
+            else self.model.get_params()["cascade__learners"]
+        )
+        return [*own, *(_base_votes(self.base, classes) if self.base else [])]
+
+    def _small_set_learners(self) -> Sequence[Any]:
+        learners = self.model.get_params()["cascade__learners"]
+        return [learner for learner in learners if not isinstance(learner, PerceptronLearner)] or learners
 
     @classmethod
     def of(cls, model: FaceModel) -> "Recipe":
-        return cls(model.recipe.name, model.recipe.sources, restored(model.recipe.model))
+        return cls(model.recipe.name, model.recipe.sources, restored(model.recipe.model), model.base)
+
+
+def _base_votes(base: FaceModel, classes: Sequence[str]) -> list[GivenVotes]:
+    """A learner that repeats the base's votes for the classes that it has, and gives any other an even share."""
+    is_same = np.array([[own == name for name in classes] for own in base.classes])
+    if not is_same.any():
+        return []
+    intercept = np.where(is_same.any(axis=0), 0, -np.log(len(classes)))
+    return [GivenVotes(np.arange(len(is_same)), -_BASE_POWER / LEVELS_A_NAT * is_same, _BASE_POWER * intercept)]
 
 
 # scikit-learn's default penalty, on the cascade's 4,860 features.
@@ -126,16 +183,19 @@ PAPER = Recipe(
     ),
 )
 
+_LEAST_LEAF = 0.002  # It bounds a tree at 500 leaves, so that a model stays small however large its set.
+
 DEFAULT = Recipe(
     "default",
-    (Orientations(), Asymmetry()),
+    (Orientations(), Asymmetry(), Activations()),
     DeepForestClassifier(
-        MultiGrainedScanner((7, 11, 27), stride=4, kinds=("linear",), max_components=100, local_scores_until=4000),
+        MultiGrainedScanner((7, 11, 27), stride=4, kinds=("linear",), max_components=50, local_scores_until=4000),
         CascadeForestClassifier(
             (
-                ForestClassifier(250, kind="random", class_weight="balanced"),
-                ForestClassifier(250, kind="extra", class_weight="balanced"),
+                ForestClassifier(250, kind="random", min_weight_fraction_leaf=_LEAST_LEAF, class_weight="balanced"),
+                ForestClassifier(250, kind="extra", min_weight_fraction_leaf=_LEAST_LEAF, class_weight="balanced"),
                 LogisticLearner(C=10, class_weight="balanced"),
+                PerceptronLearner(),
             ),
             n_estimators=250,
             out_of_bag=True,

@@ -66,7 +66,7 @@ def test_each_loader_names_the_other():
 
 def test_the_manual_states_every_type_and_field():
     page = (HERE.parents[1] / "docs/architecture.md").read_text(encoding="utf-8")
-    rows = re.findall(r"^\| `(\w+)` \| (`.*?) \|", page.partition("## The model file")[2], re.MULTILINE)
+    rows = re.findall(r"^\| `(\w+)` \|(.*?)\|", page.partition("## The model file")[2], re.MULTILINE)
     assert {name: tuple(re.findall(r"`(\w+)`", fields)) for name, fields in rows} == dict(TYPES.values())
 
 

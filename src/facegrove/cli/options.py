@@ -20,6 +20,9 @@ Crops = Annotated[
         show_default=False,
     ),
 ]
+StartFrom = Annotated[
+    str | None, typer.Option("--from", metavar="MODEL", help="Build on this model file, or on 'bundled'.")
+]
 Balance = Annotated[
     float | None,
     typer.Option(

@@ -8,18 +8,19 @@ import typer
 from facegrove._utils.escaping import printable
 from facegrove._utils.files import check_writable
 from facegrove.cli.console import out
-from facegrove.cli.dataset_options import Data, Selection, with_selection
+from facegrove.cli.dataset_options import DataSets, Selection, with_selection
 from facegrove.cli.imports import importing
-from facegrove.cli.options import Crops, Jobs, RecipeName, Scheduler, Seed, on_cluster
+from facegrove.cli.options import Crops, Jobs, RecipeName, Scheduler, Seed, StartFrom, on_cluster
 from facegrove.errors import FacegroveError
 
 
 @with_selection
 def train(
-    data: Data,
+    data: DataSets,
     selection: Selection,
     output: Annotated[Path, typer.Option("--output", "-o", metavar="MODEL", help="The model file to write.")],
     recipe: RecipeName = "default",
+    start_from: StartFrom = None,
     crops: Crops = None,
     splits: Annotated[
         str, typer.Option(help="Which of the set's own splits to train on, such as train,validation.")
@@ -40,7 +41,7 @@ def train(
     check_writable(output)
     if output.exists() and not is_model_file(output):
         raise FacegroveError(f"{output} exists and is not a model, so it will not be replaced.")
-    recognizer = Recognizer(recipe, seed=seed, n_jobs=jobs)
+    recognizer = Recognizer(recipe, start_from=start_from, seed=seed, n_jobs=jobs)
     dataset = selection.load(data)
     with on_cluster(scheduler):
         recognizer.fit(dataset, crops=crops, splits=splits, balance=balance).save(output)

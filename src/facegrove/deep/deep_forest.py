@@ -20,7 +20,7 @@ from facegrove.deep.cascade.classifier import CascadeForestClassifier
 from facegrove.deep.cascade.importances import trace_importances
 from facegrove.deep.cascade.learners import seeded
 from facegrove.deep.cascade.predictor import Layer
-from facegrove.deep.predictor import DeepForestPredictor, cascade_inputs, scanned
+from facegrove.deep.predictor import DeepForestPredictor, cascade_inputs, joined_views, scanned
 from facegrove.deep.scanning.predictor import ScannerPredictor
 from facegrove.deep.scanning.scanner import MultiGrainedScanner
 from facegrove.deep.shares import as_shares
@@ -105,8 +105,13 @@ class DeepForestClassifier(StagedClassifier):
         sample_weight: Any,
         groups: Any,
         validation: tuple[list[np.ndarray], Any] | None = None,
+        unscanned: Sequence[np.ndarray] = (),
+        holds_out: bool = True,
     ) -> Self:
-        """Each view gets a scanner of its own, and one cascade reads them all."""
+        """Each view gets a scanner of its own. One cascade reads the `unscanned` views' values, then the rest.
+
+        Without `holds_out`, no held-out score is relied on: the cascade is one plain layer on the scanners' own fit.
+        """
         rng = generator_from(self.random_state)
         scanners = [seeded(self.scanner or MultiGrainedScanner(), rng) for _ in views]
         cascade = seeded(self.cascade or CascadeForestClassifier(), rng).set_params(n_jobs=self.n_jobs)
@@ -117,14 +122,16 @@ class DeepForestClassifier(StagedClassifier):
                     dict.fromkeys(min(size, max(view.shape[1:3])) for size in scanner.window_sizes)
                 )
         fraction = None if validation else cascade.validation_fraction
-        joined = views if self.join_images else []
-        inputs = cascade_inputs(
-            joined,
-            [
-                scanner.set_params(n_jobs=self.n_jobs)._fit(view, y, sample_weight, groups, fraction)
-                for scanner, view in zip(scanners, views, strict=True)
-            ],
-        )
+        joined = joined_views([*views, *unscanned], len(views), self.join_images)
+        scans = [
+            scanner.set_params(n_jobs=self.n_jobs)._fit(view, y, sample_weight, groups, fraction)
+            for scanner, view in zip(scanners, views, strict=True)
+        ]
+        if not holds_out:
+            scans = [scanner.transform(view) for scanner, view in zip(scanners, views, strict=True)]
+            cascade.set_params(calibrated=False, max_layers=1)
+        inputs = cascade_inputs(joined, scans)
+        del scans  # They are four times the size of the bytes that the cascade reads.
         fitted, n_own = [scanner._predictor for scanner in scanners], sum(view[0].size for view in joined)
         if self.take_turns:
             cascade.turns = _turns(fitted, n_own)

@@ -10,8 +10,8 @@ from facegrove.progress import track
 
 FeatureSource = Callable[[AlignedFace], np.ndarray]
 """A frozen dataclass that turns a face into an image of bytes."""
-Features = dict[FeatureSource, np.ndarray]
-"""Each source's images, one for each face."""
+Features = dict[FeatureSource | str, np.ndarray]
+"""Each source's images, one for each face. What a base model makes of the faces stands under a name."""
 
 
 @single_threaded_blas

@@ -27,6 +27,8 @@ class Recognizer:
     Parameters
     ----------
     recipe : {"default", "paper"} or Recipe, default="default"
+    start_from : str, path or Recognizer, optional
+        A model file, or "bundled", for `fit` to build on. Its classes may differ from the data set's.
     seed : int, default=0
         The same seed gives the same model at any `n_jobs`.
     n_jobs : int or None, default=-1
@@ -43,10 +45,19 @@ class Recognizer:
     model_: FaceModel
     skipped_: "tuple[Skipped, ...]"
 
-    def __init__(self, recipe: "str | Recipe" = "default", *, seed: int = 0, n_jobs: int | None = -1) -> None:
+    def __init__(
+        self,
+        recipe: "str | Recipe" = "default",
+        *,
+        start_from: "str | os.PathLike[str] | Recognizer | None" = None,
+        seed: int = 0,
+        n_jobs: int | None = -1,
+    ) -> None:
         from facegrove.recipes import get_recipe
 
         self.recipe = get_recipe(recipe)
+        if start_from is not None:
+            self.recipe = self.recipe.starting_from(model_of(start_from))
         self.seed = seed
         self.n_jobs = n_jobs
 
@@ -216,6 +227,10 @@ class Recognizer:
             raise FacegroveError("This Recognizer has no model yet: call fit, or open one with Recognizer.load.")
         thread_count(self.n_jobs)  # A generator would refuse a wrong number only once it is read.
         return self.model_
+
+
+def model_of(given: str | os.PathLike[str] | Recognizer) -> FaceModel:
+    return given._fitted() if isinstance(given, Recognizer) else FaceModel.load(given)
 
 
 def _label_files(

@@ -9,7 +9,7 @@ import numpy as np
 from facegrove.datasets.digests import picture_digests
 from facegrove.datasets.duplicates import duplicate_groups
 from facegrove.datasets.groups import fold_groups, is_in_lone_group
-from facegrove.datasets.prepared import prepare_dataset
+from facegrove.datasets.prepared import PreparedDataset, prepare_dataset
 from facegrove.datasets.splits import within_splits
 from facegrove.datasets.table import Dataset, check_dataset
 from facegrove.datasets.text import log, some
@@ -32,7 +32,7 @@ def train_model(
 ) -> tuple[FaceModel, tuple[Skipped, ...]]:
     """Also returns the images that could not be used."""
     checked_balance(balance)
-    faces = prepare_dataset(within_splits(check_dataset(dataset), splits), crops=crops, n_jobs=n_jobs)
+    faces = prepare_dataset(within_splits(check_dataset(dataset).with_undecided(), splits), crops=crops, n_jobs=n_jobs)
     classes = faces.dataset.classes
     if len(classes) < 2:
         raise FacegroveError(f"Training needs faces of two classes or more, but found: {', '.join(classes) or 'none'}.")
@@ -40,15 +40,23 @@ def train_model(
     if lone := [classes[label] for label in np.unique(faces.labels[is_in_lone_group(faces.labels, groups)])]:
         log.warning("All the images of %s show one person or scene: the model may suit no other.", some(lone))
     features = recipe.features(faces.crops, faces.landmarks, n_jobs)
-    model = recipe.train(features, faces.labels, classes, groups, seed, n_jobs)
+    model = recipe.train(features, faces.labels, classes, groups, seed, n_jobs, faces.shares)
     if any(isinstance(source, Asymmetry) for source in model.sources):
         log.info("Some classes differ by side, so the model tells left from right.")
+    return with_record(model, faces, seed).with_balance(balance), faces.skipped
+
+
+def with_record(model: FaceModel, faces: PreparedDataset, seed: int) -> FaceModel:
+    """The model with what it must know of the faces that it was trained on."""
+    counts = np.bincount(faces.labels[~faces.undecided], minlength=len(faces.dataset.classes))
     training = {
         "facegrove": version("facegrove"),
         "seed": seed,
         "n": len(faces.labels),
         "subjects": None if faces.subjects is None else len(np.unique(faces.subjects)),
-        "counts": dict(zip(classes, np.bincount(faces.labels).tolist(), strict=True)),
+        "counts": dict(zip(faces.dataset.classes, counts.tolist(), strict=True)),
     }
-    model = replace(model, scope=Scope.of(faces.obstacles, faces.labels))
-    return replace(model, balance=balance, training=training, digests=picture_digests(faces)), faces.skipped
+    digests = picture_digests(faces)
+    if model.base and model.base.digests is not None:
+        digests = np.vstack([digests, model.base.digests])
+    return replace(model, training=training, digests=digests, scope=Scope.of(faces.obstacles, faces.labels))

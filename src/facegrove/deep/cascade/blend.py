@@ -23,7 +23,7 @@ def blend_held_out(vectors: np.ndarray, targets: Targets, folds: np.ndarray) -> 
 def fit_blend(vectors: np.ndarray, targets: Targets, rows: np.ndarray | slice = slice(None)) -> Blend:
     """Minimise the log loss of (rows, learners, classes) vectors. A learner that adds nothing gets a power of 0."""
     n_learners, weights = vectors.shape[1], (targets.weights / targets.weights.mean())[rows]
-    truth = np.eye(targets.n_classes)[:, targets.labels[rows]]
+    truth = targets.class_shares()[rows].T.copy()
     logs = log_probabilities(vectors[rows]).transpose(1, 2, 0).reshape(n_learners, -1)
     prior = block_diag(
         _EVENNESS * (n_learners * np.eye(n_learners) - 1) + _MODERATION, _NEUTRALITY * np.eye(targets.n_classes)

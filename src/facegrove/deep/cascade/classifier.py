@@ -16,6 +16,7 @@ from facegrove.deep.cascade.blend import blend_held_out, fit_blend
 from facegrove.deep.cascade.layer import LayerData
 from facegrove.deep.cascade.predictor import CascadePredictor, Layer, Outputs, learner_vectors
 from facegrove.deep.linear.logistic import LogisticLearner
+from facegrove.deep.perceptron.learner import PerceptronLearner
 from facegrove.forest.classifier import ForestClassifier
 from facegrove.forest.ensemble import KINDS
 
@@ -27,7 +28,7 @@ class CascadeForestClassifier(StagedClassifier, BaseCascade):
     Parameters
     ----------
     learners : sequence of str or classifiers, default=("random", "extra")
-        A layer's learners: "random", "extra", "completely_random", "logistic", or a classifier to copy.
+        A layer's learners: "random", "extra", "completely_random", "logistic", "perceptron", or a classifier to copy.
     n_estimators : int, default=200
         The trees in each forest that is given by name.
     cv : int, default=5
@@ -45,7 +46,7 @@ class CascadeForestClassifier(StagedClassifier, BaseCascade):
     calibrated : bool or "auto", default="auto"
         Whether to weight the learners and calibrate them from their held-out vectors, in place of taking their mean.
         "auto" does, unless `validation_fraction` is None, a class has only one group, or a learner has a
-        `class_weight`, which this would undo.
+        `class_weight`, which this would undo. With class shares for `y`, the probabilities estimate the shares.
     balance : float, default=0.0
         From 0, which expects the classes in their training shares, to 1, which expects them equally often.
     max_layers : int, default=20
@@ -141,12 +142,12 @@ class CascadeForestClassifier(StagedClassifier, BaseCascade):
 
     def _named_learners(self) -> dict[str, Any]:
         forests = {kind: ForestClassifier(self.n_estimators, kind=kind) for kind in KINDS}
-        return {**forests, "logistic": LogisticLearner()}
+        return {**forests, "logistic": LogisticLearner(), "perceptron": PerceptronLearner()}
 
     def _encode(self, X: Any, y: Any, sample_weight: Any, groups: Any) -> Encoded:
         X, checked = rows_to_fit(self, X, checked_y(y), wide_y=True)
         self.classes_, targets = encode_classes(y, checked, sample_weight, groups)
-        class_shares = np.bincount(targets.labels, targets.weights, targets.n_classes) / targets.weights.sum()
+        class_shares = np.average(targets.class_shares(), axis=0, weights=targets.weights)
         cascade = CascadePredictor([], np.empty(0), self.n_features_in_, class_shares)
         return X, self.classes_[targets.labels], [(targets, cascade)]
 
@@ -164,9 +165,9 @@ class CascadeForestClassifier(StagedClassifier, BaseCascade):
         return self.validation_fraction is not None and not has_class_weight and not has_lone_group
 
     def _calibrated(self, layer: Layer, outputs: Outputs, targets: Targets) -> Layer:
-        return (
-            replace(layer, blend=fit_blend(learner_vectors(outputs), targets)) if self._calibrates(targets) else layer
-        )
+        if not self._calibrates(targets):
+            return layer
+        return replace(layer, blend=fit_blend(learner_vectors(outputs), targets))
 
     def _held_out(self, layer: Layer, outputs: Outputs, data: LayerData) -> np.ndarray:
         if layer.blend is None:

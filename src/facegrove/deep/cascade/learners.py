@@ -12,7 +12,9 @@ from sklearn.utils.validation import has_fit_parameter
 
 from facegrove._base.estimator import is_ours, to_fitted
 from facegrove._base.targets import Targets
+from facegrove.deep.cascade.given_votes import GivenVotes
 from facegrove.deep.linear.logistic import LogisticLearner
+from facegrove.deep.perceptron.learner import PerceptronLearner
 from facegrove.forest.base import BaseForest
 
 
@@ -29,7 +31,7 @@ def seeded(estimator: Any, rng: np.random.Generator) -> Any:
 def fit_learner(learner: Any, X: np.ndarray, votes_for: np.ndarray, targets: Targets, rows: np.ndarray | slice) -> None:
     """`votes_for` is as `LogisticLearner.fit` takes it."""
     extras = {keyword: targets.groups[rows]} if (keyword := _keyword(learner, "groups")) else {}
-    if isinstance(learner, LogisticLearner):
+    if isinstance(learner, LogisticLearner | PerceptronLearner):
         extras["votes_for"] = votes_for
     if np.ptp(targets.weights) > 0:
         if not (keyword := _keyword(learner, "sample_weight")):
@@ -61,5 +63,9 @@ def _keyword(learner: Any, name: str) -> str | None:
 
 
 def as_layer_member(learner: Any) -> Any:
-    """A fitted forest or logistic regression of ours as its record. Any other learner is asked itself."""
-    return to_fitted(learner) if isinstance(learner, BaseForest | LogisticLearner) else learner
+    """A fitted learner of ours as its record. Any other learner is asked itself."""
+    return (
+        to_fitted(learner)
+        if isinstance(learner, BaseForest | LogisticLearner | PerceptronLearner | GivenVotes)
+        else learner
+    )

@@ -30,7 +30,7 @@ def fit_linear_windows(
     n, batches = len(images), slices(len(images), _ROWS_A_FOLD)
     flat, (means, variances) = images.reshape(n, -1), spread
     corners, values = window_grid(images.shape[1:], size, stride)
-    n_components = min(len(values), min(max_components, n // _ROWS_A_COMPONENT) * len(values) // flat.shape[1])
+    n_components = min(len(values), max_components, n // _ROWS_A_COMPONENT * len(values) // flat.shape[1])
     fold_of_row = assign_folds(targets, max(_FEWEST_FOLDS, n // _ROWS_A_FOLD), rng)
     folds = [np.flatnonzero(fold_of_row == fold) for fold in np.unique(fold_of_row)]
     # Scores stray outside 0..1, so they aim at a quarter and three quarters. Components reach 0 and 1 at four sigma.

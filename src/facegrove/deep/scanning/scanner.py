@@ -59,8 +59,8 @@ class MultiGrainedScanner(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Est
     max_patches : int or None, default=500_000
         About the most patches that one tree is offered, but at least one an image. None offers all.
     max_components : int, default=0
-        A linear window also passes on principal components: this many, but at most one for every 32 images, times
-        its share of the image.
+        A linear window also passes on principal components: one for every 32 images times its share of the image, but
+        at most this many.
     local_scores_until : int, optional
         With more images than this, linear windows smaller than the image pass on only their components. Forests lean
         on the many alike scores, which steadies them on small sets but limits them on large ones.

@@ -4,8 +4,7 @@ import pytest
 
 from facegrove import Recognizer, evaluate
 from facegrove.datasets import Dataset, Sample
-from facegrove.features.orientations import Orientations
-from facegrove.features.sides import classes_differ_by_side
+from facegrove.features.selection import adds_to_scores, classes_differ_by_side
 from facegrove.recipes import get_recipe
 
 QUICK = get_recipe("default").with_settings(cascade__max_layers=1)
@@ -24,6 +23,17 @@ def features(counts, sided, seed):
 @pytest.mark.parametrize("sided", [False, True])
 def test_sides_are_noticed_only_where_they_matter(counts, sided):
     assert [classes_differ_by_side(*features(counts, sided, seed)) for seed in range(5)] == [sided] * 5
+
+
+@pytest.mark.parametrize("count", [60, 4000])
+@pytest.mark.parametrize("telling", [False, True])
+def test_a_source_is_kept_only_if_it_tells_more(count, telling):
+    for seed in range(3):
+        rng, labels = np.random.default_rng(seed), np.arange(count) % 3
+        first, other = rng.normal(size=(2, count, 100))
+        first += rng.normal(size=(3, 100))[labels] / 5
+        other += rng.normal(size=(3, 100))[labels] * telling / 2
+        assert adds_to_scores(first, other, labels, np.arange(count), seed) == telling
 
 
 def test_the_frames_of_one_clip_count_once():
@@ -56,4 +66,4 @@ def test_the_default_recipe_learns_sides_and_a_saved_model_keeps_them(tight_crop
 def test_other_classes_keep_the_folded_face(tight_crop, monkeypatch):
     monkeypatch.setattr("facegrove.datasets.duplicates._THRESHOLD", 2)
     model = Recognizer(QUICK).fit(marked_faces(tight_crop, {"brow": (57, 10), "chin": (57, 105)}, 0))
-    assert model.model_.sources == (Orientations(),)
+    assert "asymmetry" not in model.describe()["features"]

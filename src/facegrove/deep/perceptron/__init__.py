@@ -1,0 +1,1 @@
+"""A learner with one hidden layer, for sets of thousands of rows."""

@@ -10,6 +10,7 @@ from common import THREADS, parser_for
 
 from facegrove import load_dataset
 from facegrove._utils.parallel import thread_map
+from facegrove.datasets.classes import SIX_CLASSES
 from facegrove.labelling.folder import Folder
 from facegrove.labelling.learner import Learner
 from facegrove.labelling.order import next_faces
@@ -18,13 +19,14 @@ from facegrove.model import FaceModel
 from facegrove.recipes import get_recipe
 
 STEP = 10
+CLASSES = (*SIX_CLASSES, "neutral")
 
 
 def read_faces(folder, learner):
     """Each face with its row."""
     dataset = load_dataset(folder / "ferplus.csv")
-    samples = [each for each in dataset.samples if each.split == "validation" and each.label in learner.base.classes]
-    photos = thread_map(lambda each: read_photo(Folder(folder), each.name, [], learner.sources), samples, THREADS)
+    samples = [each for each in dataset.samples if each.split == "validation" and each.label in CLASSES]
+    photos = thread_map(lambda each: read_photo(Folder(folder), each.name, [], learner.recipe), samples, THREADS)
     return {photo.faces[0]: sample for photo, sample in zip(photos, samples, strict=True) if photo.faces}
 
 
@@ -38,7 +40,7 @@ def accuracies(learner, samples, seed, by_model, arguments):
     while len(labelled) < arguments.labels:
         chosen = waiting[:STEP]
         if by_model:
-            suggestions = dict(zip(waiting, learner.suggest(model, waiting, learner.base.classes), strict=True))
+            suggestions = dict(zip(waiting, learner.suggest(model, waiting, CLASSES), strict=True))
             chosen = next_faces(waiting, suggestions, len(labelled), STEP)
         labelled, waiting = labelled + chosen, [face for face in waiting if face not in chosen]
         model = learner.train(learner.examples(labelled, [samples[face] for face in labelled]))
@@ -52,10 +54,11 @@ def main():
     parser.add_argument("--seeds", type=int, default=5)
     parser.add_argument("--labels", type=int, default=200)
     parser.add_argument("--folder-size", type=int, default=1000)
-    parser.add_argument("--afresh", action="store_true", help="do not start from the bundled model")
+    parser.add_argument("--model", default="bundled", help="the model to start from")
+    parser.add_argument("--afresh", action="store_true", help="start from no model")
     arguments = parser.parse_args()
-    base, recipe = FaceModel.load(), get_recipe("default")
-    learner = Learner(recipe, base, n_jobs=1)
+    recipe = get_recipe("default")
+    learner = Learner(recipe if arguments.afresh else recipe.starting_from(FaceModel.load(arguments.model)), n_jobs=1)
     samples = read_faces(arguments.fer2013, learner)
 
     runs = [(seed, by_model) for by_model in (False, True) for seed in range(arguments.seeds)]

@@ -35,7 +35,7 @@ def settled(session, workers=None):
 
 @contextmanager
 def opened(path, model_file, classes=()):
-    with open_session(path, Learner(SMALL, FaceModel.load(model_file), n_jobs=1)) as session:
+    with open_session(path, Learner(SMALL.starting_from(FaceModel.load(model_file)), n_jobs=1)) as session:
         if classes:
             session.add_classes(classes)
         yield settled(session, [session.reader])

@@ -63,7 +63,7 @@ def test_the_score_is_of_the_random_share_by_models_that_never_saw_the_person(se
 
     faces = session.labelled()
     people = np.array([session.entry(face).person for face in faces])
-    learner = Watched(session.learner.recipe, session.learner.base)
+    learner = Watched(session.learner.recipe)
     learner.score(learner.examples(faces, list(map(session.manifest.sample, faces))))
     assert len(held_out_people) == len(set(score.groups))
 

@@ -160,7 +160,7 @@ def test_the_saved_model_is_that_of_train_and_replaces_no_file(folder, model_fil
         for name in sorted(session.names):
             label(session, name, true_class(name))
         path, _ = settled(session).save_model()
-    Recognizer(SMALL).fit(load_dataset(folder)).save(folder / "trained.fgv")
+    Recognizer(SMALL, start_from=model_file).fit(load_dataset(folder)).save(folder / "trained.fgv")
     assert (path.name, path.read_bytes()) == ("model-2.fgv", (folder / "trained.fgv").read_bytes())
     faces = session.photos["anger0.png"].faces[0].prepared
     saved, taught = (

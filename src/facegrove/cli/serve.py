@@ -40,7 +40,8 @@ def serve(
     with suppress(KeyboardInterrupt), listen(port) as listener, ExitStack() as stack:
         recognizer, session = Recognizer.load(model), None
         if folder is not None:
-            session = stack.enter_context(open_session(folder, Learner(get_recipe("default"), recognizer.model_)))
+            learner = Learner(get_recipe("default").starting_from(recognizer.model_))
+            session = stack.enter_context(open_session(folder, learner))
         server = create_server(create_app(recognizer, Path(model).name, session))
         address = "http://{}:{}/".format(*listener.getsockname())
         err.print(f"Serving on {address} (Ctrl-C stops it)")

@@ -11,10 +11,10 @@ from facegrove.datasets.prepared import PreparedDataset
 from facegrove.datasets.table import Dataset, Sample
 from facegrove.faces.preparation import PreparedFaces
 from facegrove.faces.visibility.scope import Scope
-from facegrove.features.reading import Features, FeatureSource, take
+from facegrove.features.reading import Features, take
 from facegrove.labelling.order import Suggestion, is_in_random_share
 from facegrove.labelling.photos import PhotoFace
-from facegrove.model import FaceModel
+from facegrove.model import BASE_OUTPUTS, LEVELS_A_NAT, FaceModel
 from facegrove.recipes import Recipe
 
 LEAST_TESTED = 10
@@ -46,13 +46,8 @@ class Score:
 @dataclass(frozen=True)
 class Learner:
     recipe: Recipe
-    base: FaceModel
-    """Suggests the classes that have no example yet, if it knows them."""
+    """If it has a base, that model suggests those of its classes that have no example yet."""
     n_jobs: int = -2  # One core is left to the page.
-
-    @property
-    def sources(self) -> tuple[FeatureSource, ...]:
-        return tuple(dict.fromkeys((*self.recipe.sources, *self.base.sources)))
 
     def examples(self, faces: Sequence[PhotoFace], samples: Sequence[Sample]) -> Examples:
         names = [each.name for each in fields(PreparedFaces) if each.name != "skipped"]
@@ -80,20 +75,22 @@ class Learner:
         self, model: FaceModel | None, faces: Sequence[PhotoFace], classes: Sequence[str]
     ) -> list[Suggestion | None]:
         """None for a face that is turned or covered, and for all while the models know fewer than two classes."""
-        taught = model.classes if model else ()
-        untaught = [name for name in classes if name in self.base.classes and name not in taught]
+        base = self.recipe.base
+        taught, known = model.classes if model else (), base.classes if base else ()
+        untaught = [name for name in classes if name in known and name not in taught]
         if len(names := [*taught, *untaught]) < 2:
             return [None] * len(faces)
         features, table = _features(faces), np.zeros((len(faces), len(names)))
         if untaught:
-            base = self.probabilities(self.base, features)
-            table[:, len(taught) :] = base[:, list(map(self.base.classes.index, untaught))]
+            levels = features[BASE_OUTPUTS][:, list(map(known.index, untaught))]
+            table[:, len(taught) :] = np.exp(levels / -LEVELS_A_NAT)
         if model:
-            table[:, : len(taught)] = self.probabilities(model, features) * (1 - table.sum(axis=1, keepdims=True))
-        table /= np.maximum(table.sum(axis=1, keepdims=True), np.finfo(float).tiny)
+            left_over = np.maximum(1 - table.sum(axis=1, keepdims=True), 0)
+            table[:, : len(taught)] = self.probabilities(model, features) * left_over
+        table /= table.sum(axis=1, keepdims=True)
         second, first = np.sort(table)[:, -2:].T
         made = map(Suggestion, np.array(names)[table.argmax(axis=1)].tolist(), first, first - second)
-        scope = (model or self.base).scope
+        scope = model.scope if model else Scope()
         return [each if face.obstacle in scope else None for face, each in zip(faces, made, strict=True)]
 
     def score(self, examples: Examples, give_up: Callable[[], bool] = bool) -> Score | None:

@@ -15,8 +15,9 @@ from facegrove.faces.finding import Face, comparable_to_largest
 from facegrove.faces.images import Box, read_image
 from facegrove.faces.locating import locate_faces
 from facegrove.faces.preparation import PreparedFaces, prepare_faces
-from facegrove.features.reading import Features, FeatureSource, read_features
+from facegrove.features.reading import Features
 from facegrove.labelling.folder import Folder
+from facegrove.recipes import Recipe
 
 _PORTRAIT_SIDE, _PREVIEW_SIDE = 360, 900
 _PORTRAIT_SCALE = 1.5
@@ -67,15 +68,15 @@ def draw(name: str, purpose: str) -> float:
     return int.from_bytes(hashlib.sha256(ascii((purpose, name)).encode()).digest()[:8]) / 2**64
 
 
-def read_photo(folder: Folder, name: str, listed: Sequence[Box], sources: Sequence[FeatureSource]) -> Photo:
+def read_photo(folder: Folder, name: str, listed: Sequence[Box], recipe: Recipe) -> Photo:
     """`listed` are the manifest's boxes, where there may be faces that a search misses."""
     try:
-        return photo_of(name, _pixels(folder, name), listed, sources)
+        return photo_of(name, _pixels(folder, name), listed, recipe)
     except (FacegroveError, MemoryError, OSError) as error:
         return Photo(name, problem=str(error) or "out of memory")
 
 
-def photo_of(name: str, image: np.ndarray, listed: Sequence[Box], sources: Sequence[FeatureSource]) -> Photo:
+def photo_of(name: str, image: np.ndarray, listed: Sequence[Box], recipe: Recipe) -> Photo:
     faces, is_crop, _ = locate_faces(image)
     main = comparable_to_largest(faces)
     for box in listed:
@@ -88,7 +89,7 @@ def photo_of(name: str, image: np.ndarray, listed: Sequence[Box], sources: Seque
         if prepared.skipped:
             photo.problem = prepared.skipped[0].reason
             continue
-        features = read_features(sources, prepared.crops, prepared.landmarks, n_jobs=1)
+        features = recipe.features(prepared.crops, prepared.landmarks, n_jobs=1)
         portrait = _jpeg(image if is_crop else _portrait(image, face))
         photo.faces.append(PhotoFace(photo, face.box, face in main, prepared, features, portrait))
     photo.problem = "" if photo.faces else photo.problem or "no face was found"

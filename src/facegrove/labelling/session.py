@@ -182,7 +182,7 @@ class Session:
     def save_take(self, frames: Sequence[bytes], label: str, person: str) -> list[PhotoFace]:
         """Give the faces of the frames that were kept."""
         entry = Entry(self._known_class(label), checked_name(person))
-        usable = read_take(frames, self.learner.sources)
+        usable = read_take(frames, self.learner.recipe)
         faces = [photo.main_faces[0] for photo in usable]
         with self.current(), writing_take(self.folder, usable):
             self.manifest.assign(dict.fromkeys(faces, entry))
@@ -240,7 +240,7 @@ class Session:
             if name in self.photos:
                 return
             boxes = self.manifest.boxes(name)
-        photo = read_photo(self.folder, name, boxes, self.learner.sources)
+        photo = read_photo(self.folder, name, boxes, self.learner.recipe)
         with self._lock:
             if name not in self.photos:
                 self._add(photo)

@@ -10,23 +10,23 @@ from datetime import datetime
 from facegrove._utils.files import atomic_write
 from facegrove.errors import FacegroveError
 from facegrove.faces.images import UnreadableImageError, read_image
-from facegrove.features.reading import FeatureSource
 from facegrove.labelling.folder import Folder
 from facegrove.labelling.grouping import TAKES_FOLDER
 from facegrove.labelling.photos import Photo, photo_of
+from facegrove.recipes import Recipe
 
 MOST_FRAMES = 100
 _JPEG_START = b"\xff\xd8\xff"
 
 
-def read_take(frames: Sequence[bytes], sources: Sequence[FeatureSource]) -> dict[Photo, bytes]:
+def read_take(frames: Sequence[bytes], recipe: Recipe) -> dict[Photo, bytes]:
     """The frames that show one face, each as the photo that it will be."""
     if len(frames) > MOST_FRAMES or not all(frame.startswith(_JPEG_START) for frame in frames):
         raise FacegroveError(f"A take has up to {MOST_FRAMES} frames, all JPEG.")
     take, usable = f"{TAKES_FOLDER}/take_{datetime.now():%Y-%m-%d_%H%M%S}_{secrets.randbelow(10**6):06}", {}
     for number, frame in enumerate(frames, start=1):
         try:
-            photo = photo_of(f"{take}/frame_{number:03}.jpg", read_image(io.BytesIO(frame)), [], sources)
+            photo = photo_of(f"{take}/frame_{number:03}.jpg", read_image(io.BytesIO(frame)), [], recipe)
         except UnreadableImageError as error:
             raise FacegroveError(f"Frame {number} cannot be read: {error}.") from error
         if len(photo.main_faces) == 1:

@@ -3,12 +3,14 @@ import shlex
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
 import pytest
 from evaluation.made_up import SMALL, made_up_set, run_command, write_set
 
+from facegrove import Recognizer
 from facegrove.errors import FacegroveError
 from facegrove.evaluation import evaluate
-from facegrove.recipes import RECIPES
+from facegrove.recipes import RECIPES, Recipe
 
 QUICK = {"recipe": SMALL, "crops": True, "n_jobs": 1, "baselines": "none"}
 
@@ -91,3 +93,54 @@ def test_the_command_takes_several_sets_and_warns_of_shared_subject_ids(tmp_path
     assert any("an id that a training set uses too: c/p0" in note for note in first["notes"])
     again = json.loads(run_command(capsys, *shlex.split(first["command"])[1:], "--json")[1])
     assert again | {"fit_seconds": None} == first | {"fit_seconds": None}
+
+
+@pytest.fixture
+def trainings(monkeypatch):
+    """The recipe, the shares and the model of each fit."""
+    calls, train = [], Recipe.train
+
+    def recording(recipe, *arguments, shares=None):
+        calls.append((recipe, shares, train(recipe, *arguments, shares=shares)))
+        return calls[-1][-1]
+
+    monkeypatch.setattr(Recipe, "train", recording)
+    return calls
+
+
+def test_folds_start_from_a_model_whose_pictures_are_not_tested(model_file, trainings):
+    base, seen_and_new = Recognizer.load(model_file), [named("seen", 0, 2), named("new", 1)]
+    by_option = evaluate(seen_and_new, start_from=base, folds=2, **QUICK | {"baselines": "default"})
+    by_recipe = evaluate(seen_and_new, folds=2, **QUICK | {"recipe": SMALL.starting_from(base.model_)})
+    assert [model.base for *_, model in trainings] == [base.model_] * 4
+    for summary in by_option.summary, by_recipe.summary:
+        assert (summary["tested"], len(summary["skipped"]), summary["by_subject"]) == (18, 6, None)
+        assert "Left out 6 pictures that the model was trained on." in summary["notes"]
+        assert summary["start_from"]["classes"] == ["anger", "happy", "sad"] and summary["accuracy"] > 0.9
+
+
+def test_a_base_models_pictures_may_be_trained_on_again(model_file):
+    result = evaluate(named("seen", 0), test=named("new", 1), start_from=model_file, **QUICK)
+    assert (sets_of(result, "train"), result.summary["skipped"]) == (["seen"] * 18, [])
+    with pytest.raises(FacegroveError, match="trained on 18 of these 18"):
+        evaluate(named("new", 1), test=named("seen", 0), start_from=model_file, **QUICK)
+
+
+def test_a_model_that_started_from_another_is_scored_without_the_pictures_of_either(model_file):
+    adapted = Recognizer(SMALL, start_from=model_file).fit(named("own", 1), crops=True)
+    summary = evaluate([named("seen", 0), named("own", 1), named("new", 2)], model=adapted, crops=True).summary
+    assert (summary["tested"], len(summary["skipped"])) == (18, 36) and summary["accuracy"] > 0.9
+
+
+@pytest.mark.parametrize("options", [{"protocol": "loso"}, {"folds": 2}, {"test": named("c", 2)}])
+def test_folds_train_on_votes_and_only_labels_are_scored(trainings, options):
+    def shares(_, index):
+        return {name: 0.8 if place == index else 0.1 for place, name in enumerate(("anger", "happy", "sad"))}
+
+    dataset = named("a", 0, shares=shares, undecided=lambda subject, _: subject == 0).without_undecided()
+    result = evaluate(dataset, **QUICK | options)
+    assert (result.summary["undecided"], result.summary["subjects"]) == (3, 5 + 6 * ("test" in options))
+    assert not any(sample.undecided for sample in result.outcomes.samples)
+    assert any(result.plan.faces.undecided[fold.train].any() for fold in result.plan.folds)
+    for fold, (_, learned, _) in zip(result.plan.folds, trainings, strict=True):
+        assert np.allclose(learned, 0.1 + 0.7 * np.eye(3)[result.plan.faces.labels[fold.train]])

@@ -49,6 +49,10 @@ def evaluate(
     ] = None,
     model: Annotated[str | None, typer.Option(help="Score this model file, or 'bundled', and train nothing.")] = None,
     balance: Balance = None,
+    start_from: Annotated[
+        str | None,
+        typer.Option("--from", metavar="MODEL", help="Start each fold's training from this model, or 'bundled'."),
+    ] = None,
     folder: Annotated[Path | None, typer.Option("--out", help="Write a report into this folder.")] = None,
     no_faces: Annotated[bool, typer.Option("--no-faces", help="Leave pictures of people out of the report.")] = False,
     overwrite: Overwrite = False,
@@ -85,6 +89,7 @@ def evaluate(
             by=by or (),
             model=model,
             balance=balance,
+            start_from=start_from,
             seed=seed,
             crops=crops,
             n_jobs=jobs,

@@ -47,6 +47,7 @@ def evaluate(
     by: str | Sequence[str] = (),
     model: str | PathLike[str] | Recognizer | None = None,
     balance: float | None = None,
+    start_from: str | PathLike[str] | Recognizer | None = None,
     seed: int = 0,
     crops: bool | None = None,
     n_jobs: int = -1,
@@ -73,6 +74,8 @@ def evaluate(
         A model to score. The pictures that it was trained on are left out.
     balance : float, optional
         For `model`, in place of its own: at 0 it expects the classes in their training shares, at 1 equally often.
+    start_from : str, path or Recognizer, optional
+        A model from which each fold's training starts. The pictures that it was trained on are not tested.
     seed : int, default=0
     crops : bool, optional
         Whether all the images are ready-made crops, or all photos. By default each is judged by itself.
@@ -88,7 +91,7 @@ def evaluate(
     table = table_of_samples(data)
     if model is not None:
         trains = recipe != "default" or protocol not in (None, "given") or folds or repeats != 1 or baselines == "all"
-        if trains or test is not None:
+        if trains or test is not None or start_from is not None:
             raise FacegroveError(
                 "A saved model is not trained, so it takes no recipe, protocol, folds, repeats, baselines, "
                 "separate test set or model to start from."
@@ -100,7 +103,9 @@ def evaluate(
         raise FacegroveError(f"{option('balance')} applies to a saved model, so it needs {option('model')}.")
 
     recipe, test_notes = get_recipe(recipe), None
-    provenance = _provenance(table, recipe, crops)
+    if start_from is not None:
+        recipe = recipe.starting_from(_face_model(start_from))
+    provenance = _provenance(table, recipe, crops, start_from)
     if test is not None:
         if protocol not in (None, "given") or folds:
             raise FacegroveError(f"{option('test')} says what to score, so it takes no protocol or folds.")
@@ -116,6 +121,7 @@ def evaluate(
         crops=crops,
         n_jobs=n_jobs,
         test_notes=test_notes,
+        base=recipe.base,
     )
     [result] = _score_folds(plan, [recipe], names, n_jobs)
     return replace(result, provenance=provenance, by=columns)
@@ -146,7 +152,16 @@ def study(
         raise FacegroveError("Give one or more numbers of learners, each at least 1.")
     recipe = get_recipe(recipe)
     variants = {count: recipe.with_learners(count) for count in learners}
-    plan = make_plan(dataset, protocol=protocol, folds=folds, repeats=repeats, seed=seed, crops=crops, n_jobs=n_jobs)
+    plan = make_plan(
+        dataset,
+        protocol=protocol,
+        folds=folds,
+        repeats=repeats,
+        seed=seed,
+        crops=crops,
+        n_jobs=n_jobs,
+        base=recipe.base,
+    )
     results = _score_folds(plan, list(variants.values()), (), n_jobs)
     return {
         count: replace(result, provenance=_provenance(table_of_samples(dataset), variant, crops))
@@ -154,15 +169,19 @@ def study(
     }
 
 
-def _provenance(dataset: Dataset, recipe: Recipe, crops: bool | None) -> dict[str, Any]:
-    return {"data": data_record(dataset), "settings": recipe_record(recipe) | {"crops": crops}}
+def _provenance(dataset: Dataset, recipe: Recipe, crops: bool | None, start_from: object = None) -> dict[str, Any]:
+    return {
+        "start_from": recipe.base and model_record(recipe.base, start_from),
+        "data": data_record(dataset),
+        "settings": recipe_record(recipe) | {"crops": crops},
+    }
 
 
 def _inputs(plan: Plan, recipe: Recipe, with_baselines: bool, n_jobs: int) -> Inputs:
     faces = plan.faces
     features = recipe.features(faces.crops, faces.landmarks, n_jobs)
     hog = hog_features(faces.crops) if with_baselines else np.empty(0)
-    return Inputs(features, hog, faces.labels, plan.groups, faces.dataset.classes)
+    return Inputs(features, hog, faces.labels, faces.shares, plan.groups, faces.dataset.classes)
 
 
 def _score_folds(plan: Plan, recipes: Sequence[Recipe], baselines: Sequence[str], n_jobs: int) -> list[Evaluation]:

@@ -21,6 +21,8 @@ class Inputs:
     hog: np.ndarray
     """Empty where no baseline is scored."""
     labels: np.ndarray
+    shares: np.ndarray | None
+    """Each class's share of the votes, which the deep forest learns. The baselines learn the labels."""
     groups: np.ndarray
     classes: tuple[str, ...]
 
@@ -40,8 +42,9 @@ class FoldScore:
 def score_fold(inputs: Inputs, fold: Fold, recipe: Recipe, baselines: Sequence[str], n_jobs: int) -> FoldScore:
     labels, groups = inputs.labels[fold.train], inputs.groups[fold.train]
     trained, tested = take(inputs.features, fold.train), take(inputs.features, fold.test)
+    shares = None if inputs.shares is None else inputs.shares[fold.train]
     start = perf_counter()
-    model = recipe.train(trained, labels, inputs.classes, groups, fold.seed, n_jobs)
+    model = recipe.train(trained, labels, inputs.classes, groups, fold.seed, n_jobs, shares=shares)
     fit_seconds = perf_counter() - start
 
     # The model has a column only for the classes that it was trained on.

@@ -15,7 +15,6 @@ from facegrove.evaluation.plan import Plan, announced, check_two_classes, scarce
 from facegrove.evaluation.protocols import Fold
 from facegrove.evaluation.result import Evaluation
 from facegrove.evaluation.scoring import FoldScore
-from facegrove.features.reading import read_features
 from facegrove.model import FaceModel
 
 
@@ -37,7 +36,7 @@ def score_model(dataset: Dataset, model: FaceModel, seed: int, crops: bool | Non
     shared_no_face = [sample for sample in no_face if sample.label in model.classes]
     plan = announced(Plan(faces, "model", [fold], groups[shared], None, notes, shared_no_face, seen_subjects))
 
-    features = read_features(model.sources, faces.crops, faces.landmarks, n_jobs)
+    features = model.features(faces.crops, faces.landmarks, n_jobs)
     staged = np.array(list(model.staged_predict_proba(features, n_jobs)), dtype=float)
     correct = np.zeros(len(samples), bool)
     columns = np.array([model.classes.index(name) for name in faces.dataset.classes])

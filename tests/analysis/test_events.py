@@ -130,6 +130,16 @@ def test_bids_tables_and_participants_are_found():
     assert [recording.participant for recording in found] == ["sub-1", "sub-1", "sub-10", "sub-2", "x.mp4"]
 
 
+@pytest.mark.parametrize(("folder", "participants"), [("sub-01", ["sub-01"] * 2), ("sub-study", ["a.mp4", "b.mp4"])])
+def test_a_folder_above_all_recordings_names_the_participant_only_by_number(folder, participants):
+    assert [recording.participant for recording in schedule([f"{folder}/a.mp4", f"{folder}/b.mp4"])] == participants
+
+
+def test_a_table_beside_the_videos_may_name_them():
+    write(Path("events.tsv"), "file\tonset\tduration\nb\t1\t2\na\t3\t2\n")
+    assert onsets(["a.mp4", "b.mp4"]) == {"a.mp4": [3], "b.mp4": [1]}
+
+
 def test_a_column_can_name_the_participant_of_several_recordings():
     table = f"file,participant_id,{HEADER}\na,P01,1,2,x\nb,p1,1,2,x\n"
     assert [recording.participant for recording in schedule(["a.mp4", "b.mp4"], table)] == ["P01", "P01"]

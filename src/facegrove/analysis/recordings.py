@@ -36,12 +36,16 @@ def find_recordings(inputs: Iterable[str | os.PathLike[str]]) -> list[Recording]
         raise FacegroveError("There are no videos to analyse.")
     root = os.path.commonpath([file.parent for file in videos.values()])
     names = {file: file.relative_to(root).as_posix() for file in videos.values()}
-    return [Recording(file, name, _bids_subject(file) or name) for file, name in names.items()]
+    return [Recording(file, name, _bids_subject(file, name) or name) for file, name in names.items()]
 
 
 def absolute(path: str | os.PathLike[str]) -> Path:
     return Path(os.path.normpath(Path(path).absolute()))
 
 
-def _bids_subject(file: Path) -> str | None:
-    return next((found[1] for part in reversed(file.parts) if (found := _BIDS_SUBJECT.search(part))), None)
+def _bids_subject(file: Path, name: str) -> str | None:
+    """A folder that holds all the recordings must have a number: one called sub-study is no participant."""
+    above = [part for part in file.parts if re.match(r"sub-[^_]*\d", part)]
+    return next(
+        (found[1] for part in reversed([*above, *name.split("/")]) if (found := _BIDS_SUBJECT.search(part))), None
+    )

@@ -4,7 +4,6 @@ import os
 import re
 from collections.abc import Iterable, Sequence
 from contextlib import closing
-from dataclasses import dataclass, field
 from decimal import Decimal
 from pathlib import Path
 from typing import TextIO
@@ -15,15 +14,13 @@ from facegrove._utils.options import option
 from facegrove._utils.parallel import thread_count
 from facegrove.analysis import tables
 from facegrove.analysis.cache import CACHE_FOLDER, Cache, model_digest
-from facegrove.analysis.events.checks import event_notes, refuse_milliseconds
+from facegrove.analysis.events.checks import refuse_milliseconds
 from facegrove.analysis.events.schedule import Schedule, baseline_type, read_schedule
-from facegrove.analysis.frames import Frames, frame_columns
-from facegrove.analysis.labelling import OK
+from facegrove.analysis.frames import Frames
 from facegrove.analysis.page.rendering import render_page
-from facegrove.analysis.page.timeline import Timeline, draw_timeline
-from facegrove.analysis.participant import IF_UNSURE, Choice, choose_participant
+from facegrove.analysis.participant import IF_UNSURE, Choice
 from facegrove.analysis.recordings import find_recordings
-from facegrove.datasets.text import log, some
+from facegrove.analysis.tabulation import Analysis, tabulate
 from facegrove.errors import FacegroveError
 from facegrove.model import BUNDLED, FaceModel
 from facegrove.progress import track
@@ -35,26 +32,6 @@ PathName = str | os.PathLike[str]
 FRAMES, TRIALS, CONDITIONS, RECORDINGS = "frames.csv", "trials.csv", "conditions.csv", "recordings.csv"
 PAGE = "report.html"
 _SIGNED_NUMBER = re.compile(r"[-+](\d+\.?\d*|\.\d+)([eE][-+]?\d{1,3})?")
-
-
-@dataclass(frozen=True)
-class Analysis:
-    """What `analyse` found. `pandas.DataFrame` takes each table as it is.
-
-    Attributes
-    ----------
-    folder : Path
-    recordings, trials, conditions : list of dict
-        The rows of the CSV files of these names. An empty cell is None, and an events table's further cells are text.
-    incomplete : list of str
-        The recordings that are unreadable in whole or in part, or whose participant could not be told.
-    """
-
-    folder: Path
-    recordings: list[tables.Row] = field(default_factory=list, repr=False)
-    trials: list[tables.Row] = field(default_factory=list, repr=False)
-    conditions: list[tables.Row] = field(default_factory=list, repr=False)
-    incomplete: list[str] = field(default_factory=list)
 
 
 def analyse(
@@ -117,7 +94,7 @@ def analyse(
         with replacing(folder, outputs) as new:
             analysis = Analysis(folder)
             with _open(new / FRAMES) as file:
-                timelines = _tabulate(analysis, schedule, cache, fitted.classes, baseline, if_unsure, file)
+                timelines = tabulate(analysis, schedule, cache, fitted.classes, baseline, if_unsure, file)
             for name, rows in (TRIALS, analysis.trials), (CONDITIONS, analysis.conditions):
                 _write_table(new / name, rows)
             _write_table(new / RECORDINGS, analysis.recordings)
@@ -138,53 +115,6 @@ def _label(schedule: Schedule, cache: Cache, n_jobs: int | None) -> None:
             rows, findings = cache.read(recording)
             if not findings.faults:
                 refuse_milliseconds(schedule[recording], recording.name, Frames(rows, Choice([], [])).seconds)
-
-
-def _tabulate(
-    analysis: Analysis,
-    schedule: Schedule,
-    cache: Cache,
-    classes: Sequence[str],
-    baseline: str | None,
-    if_unsure: str | None,
-    frames_file: TextIO,
-) -> list[Timeline]:
-    """Fill in `analysis`, with one recording's frames in memory at a time."""
-    frames_file.write(csv_text([["file", "participant", *frame_columns(classes)]]))
-    trials, timelines, has_events = [], [], any(schedule.values())
-    for recording, events in track(schedule.items(), "Writing the tables"):
-        rows, (people, faults) = cache.read(recording)
-        choice = choose_participant(people, if_unsure)
-        frames = Frames(rows, choice)
-        for part in frames.cells(classes):
-            frames_file.write(csv_text([recording.name, recording.participant, *cells] for cells in part))
-        spans = [event.span for event in events if event.span and event.trial_type == baseline]
-        rest = frames.summary(spans) if baseline else None
-        notes = _recording_notes(frames, choice, faults)
-        if has_events and not events:
-            notes.append("It has no events.")
-        elif rest and not rest.usable:
-            notes.append(f"It has no usable frame of the baseline {baseline!r}, so its trials have no changes.")
-        notes += event_notes(events, frames.seconds) if frames.seconds else []
-        for note in notes:
-            log.warning("%s: %s", recording.name, note)
-        if faults or (choice.ambiguous and not choice.tracks):
-            analysis.incomplete.append(recording.name)
-        analysis.recordings.append(tables.recording_row(recording, frames, len(events), notes))
-        trials += tables.trial_rows(recording, events, frames, classes, rest)
-        timelines.append(draw_timeline(frames, events, len(classes)))
-    analysis.trials.extend(tables.joined_trials(trials))
-    analysis.conditions.extend(tables.condition_rows(analysis.trials, tables.measure_columns(classes, bool(baseline))))
-    return timelines
-
-
-def _recording_notes(frames: Frames, choice: Choice, faults: list[str]) -> list[str]:
-    notes = [f"Unreadable: {some(faults, 3)}."] if faults else []
-    if choice.note:
-        return [*notes, choice.note]
-    if len(frames.times) == 1:
-        return [*notes, "It has only one frame, which lasts no time."]
-    return notes if notes or (frames.statuses == OK).any() else ["No frame has a usable face."]
 
 
 def _write_table(path: Path, rows: Sequence[tables.Row]) -> None:

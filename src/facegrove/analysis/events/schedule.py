@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from functools import cache, partial
 from pathlib import Path
 
 from facegrove._utils.options import option
@@ -38,8 +37,9 @@ def _from_table(recordings: Sequence[Recording], table: Path) -> Schedule:
         log.warning("%s has no column called file, so its events apply to all %d recordings.", table, len(recordings))
     schedule: Schedule = {recording: [] for recording in recordings}
     matcher, left_out = Matcher(recordings, events), []
+    participants = {event.participant for event in events if event.participant}
+    is_only_one = len(recordings) == 1 and events[0].file is None and len(participants) <= 1
     for event in events:
-        is_only_one = len(recordings) == 1 and event.file is None and event.participant == events[0].participant
         if not (found := recordings if is_only_one else matcher.recordings_of(event)):
             left_out.append(event)
         for recording in found:
@@ -52,16 +52,18 @@ def _from_table(recordings: Sequence[Recording], table: Path) -> Schedule:
 
 
 def _from_neighbours(recordings: Sequence[Recording]) -> Schedule:
-    schedule: Schedule = {}
-    read, matcher = (
-        cache(partial(read_events, is_beside_video=True)),
-        cache(lambda table: Matcher(recordings, read(table))),
-    )
+    sharing: defaultdict[Path, list[Recording]] = defaultdict(list)
     for recording in recordings:
-        events = read(table) if (table := events_beside(recording.path)) else []
-        schedule[recording] = [
-            one for one in events if one.file is None or recording in matcher(table).recordings_of(one)
-        ]
+        if table := events_beside(recording.path):
+            sharing[table].append(recording)
+    schedule: Schedule = {recording: [] for recording in recordings}
+    for table, own in sharing.items():
+        events = read_events(table, is_beside_video=True)
+        matcher = Matcher(recordings, events) if events and events[0].file is not None else None
+        for event in events:
+            for recording in matcher.recordings_of(event) if matcher else own:
+                if recording in own:
+                    schedule[recording].append(event)
     return schedule
 
 

@@ -82,12 +82,8 @@ def read_events(path: Path, is_beside_video: bool = False) -> list[Event]:
             raise FacegroveError(f"{where}: the event ends before it starts.")
         kind = tidy(own.get("trial_type", EVERY_TRIAL))
         kept = {name: cell for name, heading, cell in zip(names, header, cells, strict=True) if heading or cell}
-        is_missing = kind.lower() in NO_VALUE
-        events.append(
-            Event(
-                path, line, onset, duration, None if is_missing else kind, own.get("file"), own.get("participant"), kept
-            )
-        )
+        trial_type = None if kind.lower() in NO_VALUE else kind
+        events.append(Event(path, line, onset, duration, trial_type, own.get("file"), own.get("participant"), kept))
     check_commas(path, written_times)
     return events
 

@@ -12,14 +12,20 @@ from facegrove.datasets.groups import fold_groups
 from facegrove.datasets.prepared import PreparedDataset, prepare_dataset, table_of_samples
 from facegrove.datasets.table import Dataset, Sample
 from facegrove.errors import FacegroveError
+from facegrove.evaluation.checks import (
+    absent_classes,
+    check_fold,
+    check_two_classes,
+    fold_unit,
+    scarce_classes,
+    subject_notes,
+)
 from facegrove.evaluation.held_out import is_test, not_in_training_set, not_trained_on
 from facegrove.evaluation.leaks import Crossing, count_crossing
 from facegrove.evaluation.protocols import DEFAULT_FOLDS, Fold, choose_protocol, make_folds
 from facegrove.model import FaceModel
 
 logger = logging.getLogger("facegrove")
-
-FEW_SUBJECTS = 5
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,7 +87,7 @@ class Plan:
 
     @property
     def description(self) -> str:
-        unit = _unit(self.faces).replace("image", "duplicate")
+        unit = fold_unit(self.faces).replace("image", "duplicate")
         count, seeds = len(self.folds) // len(self.seeds), self.seeds
         name = {
             "subject": f"{count} folds that share no {unit}",
@@ -154,10 +160,10 @@ def make_plan(
         for fold in _scored_folds(make_folds(protocol, faces.dataset, faces.labels, groups, wanted, repeat_seed), faces)
     ]
     for fold in all_folds:
-        _check_fold(fold, faces, groups)
+        check_fold(fold, faces, groups)
     if protocol == "subject" and (made := len(all_folds) // repeats) < wanted:
         notes.append(f"The set is too small for {wanted} folds, so there are {made}.")
-    notes += _subject_notes(faces, groups) + scarce_classes(faces, groups) + _absent_classes(faces, all_folds)
+    notes += subject_notes(faces, groups) + scarce_classes(faces, groups) + absent_classes(faces, all_folds)
     no_face = [each for each in without_face(data, faces) if each.split == "test" or not has_split]
     crossing = count_crossing(all_folds, faces, duplicates)
     return announced(Plan(faces, protocol, all_folds, groups, crossing, notes, no_face, seen_subjects, bool(base)))
@@ -171,17 +177,6 @@ def _scored_folds(folds: list[Fold], faces: PreparedDataset) -> list[Fold]:
     return scored
 
 
-def _subject_notes(faces: PreparedDataset, groups: np.ndarray) -> list[str]:
-    if faces.subjects is None:
-        return []
-    notes, count = [], len(np.unique(faces.subjects))
-    if merged := count - len(np.unique(groups)):
-        notes.append(f"Subjects who share a duplicate image or a clip with another are grouped with them: {merged}.")
-    if count == len(faces.subjects):
-        notes.append("Every image has a subject id of its own. Check that the ids name people, not pictures.")
-    return notes
-
-
 def without_face(data: Dataset | PreparedDataset, faces: PreparedDataset) -> list[Sample]:
     """The labelled samples in which no face was found."""
     names = dict.fromkeys(image.name for image in faces.skipped if image.status == "no_face")
@@ -191,56 +186,8 @@ def without_face(data: Dataset | PreparedDataset, faces: PreparedDataset) -> lis
     return [Sample(name, np.empty(0), label="", split="test") for name in names]
 
 
-def check_two_classes(faces: PreparedDataset) -> None:
-    if len(classes := faces.dataset.classes) < 2:
-        found = f"only {classes[0]} has any" if classes else "there are none"
-        raise FacegroveError(f"An evaluation needs usable images of at least two classes, and {found}.")
-
-
-def _check_fold(fold: Fold, faces: PreparedDataset, groups: np.ndarray) -> None:
-    # The cascade holds out groups of its own to score its layers.
-    if len(np.unique(groups[fold.train])) < 2:
-        raise FacegroveError(
-            f"Fold {fold.name} leaves fewer than two {_group_noun(faces)} to train on. "
-            f"A fair test needs several {_group_noun(faces)} of each class."
-        )
-    if len(trained := np.unique(faces.labels[fold.train])) < 2:
-        missing = ", ".join(name for label, name in enumerate(faces.dataset.classes) if label not in trained)
-        raise FacegroveError(f"Fold {fold.name} leaves one class to train on, and no image of {missing}.")
-
-
-def _unit(faces: PreparedDataset) -> str:
-    return "subject" if faces.subjects is not None else "group" if faces.clips is not None else "image"
-
-
-def _group_noun(faces: PreparedDataset) -> str:
-    return {"image": "distinct images", "group": "groups", "subject": "subjects"}[_unit(faces)]
-
-
 def announced(plan: Plan) -> Plan:
     """Log the notes now, so that the user can stop a long run that would not answer the question."""
     for note in plan.notes:
         logger.warning("%s", note)
     return plan
-
-
-def scarce_classes(faces: PreparedDataset, groups: np.ndarray) -> list[str]:
-    counts = {name: len(np.unique(groups[faces.labels == label])) for label, name in enumerate(faces.dataset.classes)}
-    return [
-        f"Class {name} has too few {_group_noun(faces)} ({count}) for its scores to be reliable."
-        for name, count in counts.items()
-        if count < FEW_SUBJECTS
-    ]
-
-
-def _absent_classes(faces: PreparedDataset, folds: list[Fold]) -> list[str]:
-    notes = []
-    for label, name in enumerate(faces.dataset.classes):
-        is_class = faces.labels == label
-        if untrained := sum(not is_class[fold.train].any() for fold in folds):
-            notes.append(
-                f"Class {name} is missing from training in {untrained} of {len(folds)} folds, which cannot predict it."
-            )
-        if not any(is_class[fold.test].any() for fold in folds):
-            notes.append(f"Class {name} is never tested, so it has no recall or AUC.")
-    return notes

@@ -9,9 +9,10 @@ from facegrove.datasets.groups import fold_groups
 from facegrove.datasets.prepared import prepare_dataset
 from facegrove.datasets.table import Dataset
 from facegrove.errors import FacegroveError
+from facegrove.evaluation.checks import check_two_classes, scarce_classes
 from facegrove.evaluation.held_out import not_trained_on, own_part
 from facegrove.evaluation.outcomes import Outcomes
-from facegrove.evaluation.plan import Plan, announced, check_two_classes, scarce_classes, without_face
+from facegrove.evaluation.plan import Plan, announced, without_face
 from facegrove.evaluation.protocols import Fold
 from facegrove.evaluation.result import Evaluation
 from facegrove.evaluation.scoring import FoldScore

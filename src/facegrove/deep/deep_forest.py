@@ -22,7 +22,7 @@ from facegrove.deep.cascade.learners import seeded
 from facegrove.deep.cascade.predictor import Layer
 from facegrove.deep.predictor import DeepForestPredictor, cascade_inputs, joined_views, scanned
 from facegrove.deep.scanning.predictor import ScannerPredictor
-from facegrove.deep.scanning.scanner import MultiGrainedScanner
+from facegrove.deep.scanning.scanner import MultiGrainedScanner, scanners_for
 from facegrove.deep.shares import as_shares
 
 
@@ -113,14 +113,9 @@ class DeepForestClassifier(StagedClassifier):
         Without `holds_out`, no held-out score is relied on: the cascade is one plain layer on the scanners' own fit.
         """
         rng = generator_from(self.random_state)
-        scanners = [seeded(self.scanner or MultiGrainedScanner(), rng) for _ in views]
+        scanners = scanners_for(self.scanner or MultiGrainedScanner(), views, rng)
         cascade = seeded(self.cascade or CascadeForestClassifier(), rng).set_params(n_jobs=self.n_jobs)
         cascade._check_parameters()  # Before scanning, which may take long.
-        for scanner, view in zip(scanners[1:], views[1:], strict=True):
-            if scanner.window_sizes is not None:  # They were chosen for the first view.
-                scanner.window_sizes = list(
-                    dict.fromkeys(min(size, max(view.shape[1:3])) for size in scanner.window_sizes)
-                )
         fraction = None if validation else cascade.validation_fraction
         joined = joined_views([*views, *unscanned], len(views), self.join_images)
         scans = [

@@ -15,6 +15,7 @@ from facegrove._base.targets import Targets
 from facegrove.deep.cascade.given_votes import GivenVotes
 from facegrove.deep.linear.logistic import LogisticLearner
 from facegrove.deep.perceptron.learner import PerceptronLearner
+from facegrove.deep.regression.weighted_scores import WeightedScores
 from facegrove.forest.base import BaseForest
 
 
@@ -64,8 +65,5 @@ def _keyword(learner: Any, name: str) -> str | None:
 
 def as_layer_member(learner: Any) -> Any:
     """A fitted learner of ours as its record. Any other learner is asked itself."""
-    return (
-        to_fitted(learner)
-        if isinstance(learner, BaseForest | LogisticLearner | PerceptronLearner | GivenVotes)
-        else learner
-    )
+    is_record = isinstance(learner, BaseForest | LogisticLearner | PerceptronLearner | GivenVotes | WeightedScores)
+    return to_fitted(learner) if is_record else learner

@@ -31,8 +31,7 @@ def fit_linear_windows(
     flat, (means, variances) = images.reshape(n, -1), spread
     corners, values = window_grid(images.shape[1:], size, stride)
     n_components = min(len(values), max_components, n // _ROWS_A_COMPONENT * len(values) // flat.shape[1])
-    fold_of_row = assign_folds(targets, max(_FEWEST_FOLDS, n // _ROWS_A_FOLD), rng)
-    folds = [np.flatnonzero(fold_of_row == fold) for fold in np.unique(fold_of_row)]
+    folds = held_out_folds(targets, rng)
     # Scores stray outside 0..1, so they aim at a quarter and three quarters. Components reach 0 and 1 at four sigma.
     n_scores = targets.n_classes * with_scores
     aims = targets.class_shares()[:, :n_scores].astype(np.float32) / 2
@@ -57,3 +56,9 @@ def fit_linear_windows(
     scanned = np.vstack(list(thread_map(lambda rows: windows.scan(images[rows]), batches, n_jobs)))
     scanned.reshape(n, corners.size, -1)[..., :n_scores] = held_out.swapaxes(0, 1).clip(0, 1)
     return windows, scanned
+
+
+def held_out_folds(targets: Targets, rng: np.random.Generator) -> list[np.ndarray]:
+    """Each fold's rows, as `fit_ridge` takes them."""
+    fold_of_row = assign_folds(targets, max(_FEWEST_FOLDS, len(targets.labels) // _ROWS_A_FOLD), rng)
+    return [np.flatnonzero(fold_of_row == fold) for fold in np.unique(fold_of_row)]

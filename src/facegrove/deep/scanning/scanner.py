@@ -23,6 +23,7 @@ from facegrove._base.validation import (
     items_to_scan,
 )
 from facegrove._utils.parallel import single_threaded_blas
+from facegrove.deep.cascade.learners import seeded
 from facegrove.deep.linear.centring import column_spread
 from facegrove.deep.scanning.forest_windows import fit_forest_windows
 from facegrove.deep.scanning.linear_windows import fit_linear_windows
@@ -173,11 +174,14 @@ class MultiGrainedScanner(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Est
     def _n_features_out(self) -> int:
         return sum(self._fitted().widths)
 
-    @single_threaded_blas
     def _fit(self, X: Any, y: Any, sample_weight: Any, groups: Any, fraction: float | None) -> np.ndarray:
         X, checked = items_to_fit(self, X, checked_y(y), allow_nd=True)
-        images = X.reshape(-1, *_image_shape(X.shape, self.sequences))
         self.classes_, targets = encode_classes(y, checked, sample_weight, groups)
+        return self._fit_targets(X, targets, fraction)
+
+    @single_threaded_blas
+    def _fit_targets(self, X: np.ndarray, targets: Targets, fraction: float | None) -> np.ndarray:
+        images = X.reshape(-1, *_image_shape(X.shape, self.sequences))
         check_leaves_groups_out(targets)
         check_validation_fraction(fraction)
         windows, scans = zip(*self._fit_windows(images, targets, validation_rows(targets, fraction)), strict=True)
@@ -244,6 +248,17 @@ class MultiGrainedScanner(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Est
         tags.input_tags.three_d_array = tags.target_tags.required = True
         tags.transformer_tags.preserves_dtype = ["float32"]
         return tags
+
+
+def scanners_for(
+    scanner: MultiGrainedScanner, views: Sequence[np.ndarray], rng: np.random.Generator
+) -> list[MultiGrainedScanner]:
+    """A seeded copy for each view. The window sizes were chosen for the first, so they shrink to fit the others."""
+    copies = [seeded(scanner, rng) for _ in views]
+    for copy, view in zip(copies[1:], views[1:], strict=True):
+        if copy.window_sizes is not None:
+            copy.window_sizes = list(dict.fromkeys(min(size, max(view.shape[1:3])) for size in copy.window_sizes))
+    return copies
 
 
 def _image_shape(shape: tuple[int, ...], sequences: bool) -> tuple[int, ...]:

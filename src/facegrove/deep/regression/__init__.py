@@ -1,0 +1,1 @@
+"""A deep forest that learns numbers in place of classes."""

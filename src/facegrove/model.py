@@ -1,4 +1,4 @@
-"""The expression model: faces in, probabilities out. It is what is saved, and it needs no scikit-learn."""
+"""The model: faces in, probabilities or values out. It is what is saved, and it needs no scikit-learn."""
 
 import os
 from collections.abc import Iterator, Sequence
@@ -14,8 +14,10 @@ import facegrove.features.pixels  # noqa: F401 (with the lines above, it makes e
 from facegrove._base.records import Settings
 from facegrove._utils import model_file
 from facegrove._utils.model_file import stored_as
+from facegrove._utils.options import option
 from facegrove.deep.cascade.predictor import log_probabilities
 from facegrove.deep.predictor import DeepForestPredictor
+from facegrove.deep.regression.predictor import DeepRegressionPredictor
 from facegrove.errors import FacegroveError
 from facegrove.faces.visibility.scope import Scope
 from facegrove.features.reading import Features, FeatureSource, read_features
@@ -36,13 +38,26 @@ class RecipeRecord:
     model: Settings
 
 
-@stored_as("face_model", "sources", "predictor", "classes", "balance", "recipe", "training", "digests", "scope", "base")
+@stored_as(
+    "face_model",
+    "sources",
+    "predictor",
+    "classes",
+    "balance",
+    "recipe",
+    "training",
+    "digests",
+    "scope",
+    "base",
+    "targets",
+)
 @dataclass(frozen=True, eq=False)
 class FaceModel:
     sources: tuple[FeatureSource, ...]
     """Those of the recipe's sources that training kept."""
-    predictor: DeepForestPredictor
+    predictor: DeepForestPredictor | DeepRegressionPredictor
     classes: tuple[str, ...]
+    """Empty in a model of `targets`."""
     balance: float
     recipe: RecipeRecord
     training: dict[str, Any] = field(default_factory=dict)
@@ -53,47 +68,90 @@ class FaceModel:
     """The turned or covered faces that it labels, having been trained on such."""
     base: "FaceModel | None" = None
     """The model that it started from, and whose outputs it reads."""
+    targets: tuple[str, ...] = ()
+    """The names of the numbers that it gives in place of a class."""
 
     def predict_proba(self, crops: np.ndarray, landmarks: np.ndarray, n_jobs: int | None = 1) -> np.ndarray:
         """For each aligned face, the probability of each of `classes`."""
-        return self.predictor.predict(self._views(self.features(crops, landmarks, n_jobs)), n_jobs, self.balance)
+        return self._classifier.predict(self._views(self.features(crops, landmarks, n_jobs)), n_jobs, self.balance)
+
+    def predict_values(self, features: Features, n_jobs: int | None = 1) -> np.ndarray:
+        """For each face that has been read already, a value for each of `targets`."""
+        if not isinstance(self.predictor, DeepRegressionPredictor):
+            raise FacegroveError("This model gives classes, not numbers.")
+        return self.predictor.predict(self._views(features), n_jobs)
+
+    @property
+    def ranges(self) -> dict[str, tuple[float, float]]:
+        """Each target's lowest and highest value in training, between which it is predicted."""
+        if not isinstance(self.predictor, DeepRegressionPredictor):
+            return {}
+        bounds = zip(self.predictor.lowest.tolist(), self.predictor.highest.tolist(), strict=True)
+        return dict(zip(self.targets, bounds, strict=True))
+
+    @property
+    def _classifier(self) -> DeepForestPredictor:
+        if not isinstance(self.predictor, DeepForestPredictor):
+            raise FacegroveError("This model gives numbers, not classes.")
+        return self.predictor
 
     def features(self, crops: np.ndarray, landmarks: np.ndarray, n_jobs: int | None = 1) -> Features:
         return read_with_base(self.sources, self.base, crops, landmarks, n_jobs)
 
     def staged_predict_proba(self, features: Features, n_jobs: int | None = 1) -> Iterator[np.ndarray]:
         """The probabilities after each layer, for faces that have been read already."""
-        return self.predictor.stages(self._views(features), n_jobs, self.balance)
+        return self._classifier.stages(self._views(features), n_jobs, self.balance)
 
     def _views(self, features: Features) -> list[np.ndarray]:
-        return [features[source] for source in self.sources] + ([features[BASE_OUTPUTS]] if self.base else [])
+        return [features[source] for source in self.sources] + base_views(features, self.base, bool(self.targets))
 
     def _all_sources(self) -> tuple[FeatureSource, ...]:
         return self.sources + (self.base._all_sources() if self.base else ())
 
     def _outputs(self, features: Features, n_jobs: int | None) -> np.ndarray:
-        """For each face, bytes: the negative logarithm of each class's probability, then learned features."""
+        """For each face, bytes: the negative logarithm of each class's probability, then learned features.
+
+        A model of targets gives its values in place of the logarithms.
+        """
         if self.base:
             features = features | {BASE_OUTPUTS: self.base._outputs(features, n_jobs)}
+        if isinstance(self.predictor, DeepRegressionPredictor):
+            return self.predictor.summary(self._views(features), n_jobs)
         probabilities, learned = self.predictor.summary(self._views(features), n_jobs)
         surprises = np.rint(-LEVELS_A_NAT * log_probabilities(probabilities)).clip(0, 255)
         return np.hstack([surprises.astype(np.uint8), learned])
 
     def with_balance(self, balance: float | None) -> "FaceModel":
         """None keeps the model's own."""
-        return self if balance is None else replace(self, balance=checked_balance(balance))
+        if balance is None:
+            return self
+        self.check_has_classes("balance")
+        return replace(self, balance=checked_balance(balance))
+
+    def check_has_classes(self, keyword: str) -> None:
+        """Refuse an option that means nothing for numbers."""
+        if self.targets:
+            raise FacegroveError(f"{option(keyword)} needs classes, and this model gives numbers.")
 
     @property
     def layer_scores(self) -> list[float]:
-        return self.predictor.cascade.layer_scores.tolist()
+        return self._classifier.cascade.layer_scores.tolist()
 
     def describe(self) -> dict[str, Any]:
+        if isinstance(self.predictor, DeepRegressionPredictor):
+            cascades, bounds = self.predictor.cascades, self.ranges.items()
+            depth = {
+                "targets": {name: {"lowest": low, "highest": high} for name, (low, high) in bounds},
+                "layers": max(len(cascade.layers) for cascade in cascades),
+                "layer_scores": [cascade.layer_scores.tolist() for cascade in cascades],
+            }
+        else:
+            depth = {"layers": len(self.predictor.cascade.layers), "layer_scores": self.layer_scores}
         return {
             "recipe": self.recipe.name,
             "classes": list(self.classes),
             "features": [type(source).__name__.lower() for source in self.sources],
-            "layers": len(self.predictor.cascade.layers),
-            "layer_scores": self.layer_scores,
+            **depth,
             **self.training,
             "balance": self.balance,
         }
@@ -104,6 +162,14 @@ class FaceModel:
     @staticmethod
     def load(path: str | os.PathLike[str] = BUNDLED) -> "FaceModel":
         return model_file.load(BUNDLED_FILE if str(path) == BUNDLED else Path(path), "face_model")
+
+
+def base_views(features: Features, base: FaceModel | None, for_targets: bool) -> list[np.ndarray]:
+    """For targets, the base's few answers stand apart from its many features, so that each gets its own weight."""
+    if base is None:
+        return []
+    outputs = features[BASE_OUTPUTS]
+    return np.hsplit(outputs, [len(base.classes or base.targets)]) if for_targets else [outputs]
 
 
 def read_with_base(

@@ -14,9 +14,12 @@ from facegrove.datasets.groups import is_in_lone_group
 from facegrove.deep.cascade.classifier import CascadeForestClassifier
 from facegrove.deep.cascade.given_votes import GivenVotes
 from facegrove.deep.cascade.learners import is_our_forest
+from facegrove.deep.cascade.regressor import CascadeForestRegressor
 from facegrove.deep.deep_forest import DeepForestClassifier
 from facegrove.deep.linear.logistic import LogisticLearner
 from facegrove.deep.perceptron.learner import PerceptronLearner
+from facegrove.deep.regression.fitting import fit_deep_regression
+from facegrove.deep.regression.joint_ridge import adds_to_ridge
 from facegrove.deep.scanning.scanner import MultiGrainedScanner
 from facegrove.deep.shares import as_shares
 from facegrove.errors import FacegroveError
@@ -26,7 +29,8 @@ from facegrove.features.pixels import Pixels
 from facegrove.features.reading import Features, FeatureSource
 from facegrove.features.selection import adds_to_scores, classes_differ_by_side
 from facegrove.forest.classifier import ForestClassifier
-from facegrove.model import BASE_OUTPUTS, LEVELS_A_NAT, FaceModel, RecipeRecord, read_with_base
+from facegrove.forest.regressor import ForestRegressor
+from facegrove.model import BASE_OUTPUTS, LEVELS_A_NAT, FaceModel, RecipeRecord, base_views, read_with_base
 
 _SOURCE_TESTS = {Asymmetry: classes_differ_by_side, Activations: adds_to_scores}
 _FACES_A_CLASS_TO_HOLD_OUT = 4  # With fewer, held-out scores are worse than chance and would mislead the cascade.
@@ -127,6 +131,53 @@ class Recipe:
         )
         record = RecipeRecord(self.name, self.sources, to_settings(self.model))
         return FaceModel(sources, forest._predictor, trained, forest._balance(), record, base=self.base)
+
+    @single_threaded_blas
+    def train_targets(
+        self,
+        features: Features,
+        values: np.ndarray,
+        targets: Sequence[str],
+        groups: np.ndarray,
+        seed: int,
+        n_jobs: int | None = -1,
+    ) -> FaceModel:
+        """Fit a model that gives numbers. `values` has a row for each face, and a column for each of `targets`."""
+        scanner, cascade = self.regression()
+        if len(np.unique(groups)) < 2:  # A lone group cannot be held out, so its faces are, one by one.
+            groups = np.arange(len(groups))
+        first, *others = self.sources
+        sources = (
+            first,
+            *(
+                source
+                for source in others
+                if not isinstance(source, Asymmetry)
+                or adds_to_ridge(features[first], features[source], values, groups, seed)
+            ),
+        )
+        views, unscanned = [features[source] for source in sources], base_views(features, self.base, for_targets=True)
+        predictor = fit_deep_regression(scanner, cascade, views, unscanned, values, groups, seed, n_jobs)
+        record = RecipeRecord(self.name, self.sources, to_settings(self.model))
+        return FaceModel(sources, predictor, (), 0.0, record, base=self.base, targets=tuple(targets))
+
+    def regression(self) -> tuple[MultiGrainedScanner, CascadeForestRegressor]:
+        """The recipe's scanner, and a cascade for numbers that has the size and the stopping rule of its own."""
+        scanner, cascade = self.model.scanner, self.model.cascade or CascadeForestClassifier()
+        if scanner is None or set(scanner.kinds) != {"linear"}:
+            raise FacegroveError(f"The {self.name} recipe learns only classes. For numbers, use the default recipe.")
+        forests = [
+            ForestRegressor(
+                cascade.n_estimators,
+                kind=kind,
+                max_features=share,
+                min_samples_leaf=2,
+                min_weight_fraction_leaf=_LEAST_LEAF,
+            )
+            for kind, share in (("random", 0.1), ("extra", 0.3))
+        ]
+        stopping = {name: getattr(cascade, name) for name in ("cv", "max_layers", "tol", "patience")}
+        return scanner, CascadeForestRegressor(forests, validation_fraction=None, **stopping)
 
     def _useful_sources(
         self, features: Features, labels: np.ndarray, groups: np.ndarray, seed: int

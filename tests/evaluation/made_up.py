@@ -1,5 +1,6 @@
 """Made-up sets of 48×48 crops, and a recipe small enough to fit many times."""
 
+import csv
 from dataclasses import replace
 
 import numpy as np
@@ -44,6 +45,26 @@ def made_up_set(subjects=6, classes=CLASSES, seed=0, **columns):
         for index, label in enumerate(classes)
     ]
     return Dataset.of(samples, "made up")
+
+
+def rated_set(subjects=6, seed=0, **targets):
+    """Five faces a subject, whose band grows brighter with a level from 0 to 1. A target is a function of that level."""
+    generator, samples, targets = np.random.default_rng(seed), [], targets or {"level": lambda level: level}
+    for subject, take in np.ndindex(subjects, 5):
+        level, pixels = generator.random(), generator.integers(40, 100, (48, 48))
+        pixels[16:24] += round(60 * level)
+        values, columns = tuple(target(level) for target in targets.values()), {"side": "ab"[subject % 2]}
+        name = f"p{subject}_{take}.png"
+        samples.append(Sample(name, pixels.astype(np.uint8), "", f"p{subject}", values=values, columns=columns))
+    return Dataset.of(samples, "made up", targets=tuple(targets))
+
+
+def write_ratings(dataset, folder):
+    rows = [[each.name, each.subject, each.columns["side"], *each.values] for each in dataset.samples]
+    table = write_set(dataset, folder) / "ratings.csv"
+    with table.open("w", newline="", encoding="utf-8") as file:
+        csv.writer(file).writerows([["path", "subject", "side", *dataset.targets], *rows])
+    return table
 
 
 def with_copy(dataset, index, **changes):

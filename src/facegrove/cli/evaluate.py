@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from facegrove.cli.console import err, out, print_json
-from facegrove.cli.dataset_options import DataSets, Selection, with_selection
+from facegrove.cli.dataset_options import DataSets, Selection, Target, with_selection
 from facegrove.cli.imports import importing
 from facegrove.cli.options import Balance, Crops, Jobs, Json, Overwrite, RecipeName, Scheduler, Seed, on_cluster
 
 if TYPE_CHECKING:
     from facegrove.datasets import Dataset
-    from facegrove.evaluation import Evaluation
+    from facegrove.evaluation.base_result import BaseEvaluation
 
 PROTOCOL_HELP = (
     "subject (folds that share no subject), loso (leave one subject out), paper (a random 80/20 split), "
@@ -34,6 +34,7 @@ def evaluate(
     test: Annotated[
         list[Path] | None, typer.Option(metavar="DATA", help="Train on DATA... and score this other set.")
     ] = None,
+    target: Target = None,
     recipe: RecipeName = "default",
     protocol: Annotated[
         str | None, typer.Option(show_default="given where no subject crosses it, else subject", help=PROTOCOL_HELP)
@@ -41,7 +42,8 @@ def evaluate(
     folds: Folds = None,
     repeats: Repeats = 1,
     baselines: Annotated[
-        str, typer.Option(help="default (HOG with a linear SVM, and logistic regression), all or none.")
+        str,
+        typer.Option(help="default (HOG with a linear SVM, and logistic regression), all or none. Targets get ridge."),
     ] = "default",
     by: Annotated[
         list[str] | None,
@@ -62,7 +64,7 @@ def evaluate(
     scheduler: Scheduler = None,
     as_json: Json = False,
 ) -> None:
-    """Measure accuracy on labelled sets, beside baselines on the same folds."""
+    """Measure accuracy on labelled sets, or agreement with columns of numbers, beside baselines on the same folds."""
     from facegrove._utils.parallel import thread_count
     from facegrove._utils.processes import start_worker
 
@@ -74,7 +76,8 @@ def evaluate(
         from facegrove.report.terminal import evaluation_text
 
     with reserved_for_report(folder, overwrite) if folder else nullcontext(), on_cluster(scheduler):
-        dataset = selection.load([*data, *(test or ())])  # Together, so that an option need suit only one of them.
+        # Together, so that an option need suit only one of them.
+        dataset = selection.load([*data, *(test or ())], target)
         if folder:
             check_report_spares(dataset, folder)
         training, test_set = _divided(dataset, len(data)) if test else (dataset, None)
@@ -114,7 +117,7 @@ def _divided(dataset: "Dataset", count: int) -> tuple["Dataset", "Dataset"]:
     )
 
 
-def exit_if_unreadable(result: "Evaluation") -> None:
+def exit_if_unreadable(result: "BaseEvaluation") -> None:
     if any(image.status == "unreadable" for image in result.plan.faces.skipped):
         raise typer.Exit(1)
 

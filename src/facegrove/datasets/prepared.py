@@ -10,8 +10,10 @@ import numpy as np
 from facegrove._utils.options import option
 from facegrove.datasets.table import Dataset, check_dataset
 from facegrove.datasets.text import counted, log, some
+from facegrove.errors import FacegroveError
 from facegrove.faces.preparation import PreparedFaces, Skipped, prepare_faces
 
+_FEWEST_FACES_FOR_TARGETS = 5
 _SKIPPED_AS = {"unreadable": "unreadable", "no_face": "with no face", "several_faces": "with several faces"}
 
 
@@ -47,10 +49,10 @@ class PreparedDataset(PreparedFaces):
         return np.array([sample.undecided for sample in self.dataset.samples], dtype=bool)
 
     @cached_property
-    def values(self) -> np.ndarray | None:
-        """Faces × `dataset.targets`, with no value missing. None if the set has no targets."""
+    def values(self) -> np.ndarray:
+        """Faces × `dataset.targets`, with no value missing."""
         samples, targets = self.dataset.samples, self.dataset.targets
-        return np.array([sample.values for sample in samples], float).reshape(-1, len(targets)) if targets else None
+        return np.array([sample.values for sample in samples], float).reshape(len(samples), len(targets))
 
     @cached_property
     def subjects(self) -> np.ndarray | None:
@@ -83,6 +85,18 @@ def shared_ids(names: list[str | None]) -> np.ndarray | None:
 
 def table_of_samples(data: Dataset | PreparedDataset) -> Dataset:
     return data.dataset if isinstance(data, PreparedDataset) else check_dataset(data)
+
+
+def check_targets_vary(faces: PreparedDataset) -> None:
+    values = faces.values
+    if len(values) < _FEWEST_FACES_FOR_TARGETS:
+        raise FacegroveError(f"Learning numbers needs {_FEWEST_FACES_FOR_TARGETS} faces or more, not {len(values)}.")
+    for name, column in zip(faces.dataset.targets, values.T, strict=True):
+        if column.min() == column.max():
+            raise FacegroveError(
+                f"Every face has {column[0]:g} for {name!r}, so there is nothing to learn. "
+                f"Leave it out of {option('target')}."
+            )
 
 
 def input_files(dataset: Dataset) -> list[Path]:

@@ -58,7 +58,7 @@ def summarise(prepared: PreparedDataset, groups: np.ndarray) -> dict[str, Any]:
 
 
 def _targets(prepared: PreparedDataset) -> dict[str, dict[str, float]]:
-    if prepared.values is None or not len(prepared.values):
+    if not prepared.values.size:
         return {}
     statistics: dict[str, Callable[..., float]] = {
         "min": np.min,

@@ -96,6 +96,11 @@ class Dataset:
         """The same set with its `undecided` images after the other samples, to train on."""
         return self.with_samples(self.samples + self.undecided)
 
+    def without_classes(self) -> "Dataset":
+        """The same set with no labels or votes. To learn its `targets`, every image counts alike."""
+        samples = self.samples + self.undecided
+        return self.with_samples(replace(sample, label="", shares=None, undecided=False) for sample in samples)
+
     def without_undecided(self) -> "Dataset":
         """The reverse of `with_undecided`."""
         if not (undecided := tuple(sample for sample in self.samples if sample.undecided)):

@@ -3,5 +3,6 @@
 from facegrove.evaluation.comparison import Comparison, compare
 from facegrove.evaluation.result import Evaluation
 from facegrove.evaluation.run import evaluate, study
+from facegrove.evaluation.target_result import TargetEvaluation
 
-__all__ = ["Comparison", "Evaluation", "compare", "evaluate", "study"]
+__all__ = ["Comparison", "Evaluation", "TargetEvaluation", "compare", "evaluate", "study"]

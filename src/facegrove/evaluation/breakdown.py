@@ -21,10 +21,10 @@ def read_columns(dataset: Dataset, by: str | Sequence[str]) -> dict[str, Values]
 def breakdown(outcomes: Outcomes, values: Values) -> dict[str, dict[str, Any]]:
     """Faces with no value come last, under the empty text."""
     parts = outcomes.split_by(lambda sample: values.get(sample.name) or "")
-    return {value: parts[value].scores() for value in sorted(parts, key=_natural_order)}
+    return {value: parts[value].scores() for value in sorted(parts, key=natural_order)}
 
 
-def _natural_order(value: str) -> tuple[bool, list[str | float]]:
+def natural_order(value: str) -> tuple[bool, list[str | float]]:
     """Numbers go by size: 9 before 10, and -45 before -30."""
     parts = re.split(r"((?:^-)?\d+(?:\.\d+)?)", folded(value))
     return not value, [float(part) if place % 2 else part for place, part in enumerate(parts)]

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from facegrove.datasets.prepared import PreparedDataset
+from facegrove.datasets.prepared import PreparedDataset, check_targets_vary
 from facegrove.errors import FacegroveError
 from facegrove.evaluation.protocols import Fold
 
@@ -20,8 +20,10 @@ def subject_notes(faces: PreparedDataset, groups: np.ndarray) -> list[str]:
     return notes
 
 
-def check_two_classes(faces: PreparedDataset) -> None:
-    if len(classes := faces.dataset.classes) < 2:
+def check_varies(faces: PreparedDataset) -> None:
+    if faces.dataset.targets:
+        check_targets_vary(faces)
+    elif len(classes := faces.dataset.classes) < 2:
         found = f"only {classes[0]} has any" if classes else "there are none"
         raise FacegroveError(f"An evaluation needs usable images of at least two classes, and {found}.")
 
@@ -31,9 +33,9 @@ def check_fold(fold: Fold, faces: PreparedDataset, groups: np.ndarray) -> None:
     if len(np.unique(groups[fold.train])) < 2:
         raise FacegroveError(
             f"Fold {fold.name} leaves fewer than two {_group_noun(faces)} to train on. "
-            f"A fair test needs several {_group_noun(faces)} of each class."
+            f"A fair test needs several {_group_noun(faces)}{' of each class' * bool(faces.dataset.classes)}."
         )
-    if len(trained := np.unique(faces.labels[fold.train])) < 2:
+    if faces.dataset.classes and len(trained := np.unique(faces.labels[fold.train])) < 2:
         missing = ", ".join(name for label, name in enumerate(faces.dataset.classes) if label not in trained)
         raise FacegroveError(f"Fold {fold.name} leaves one class to train on, and no image of {missing}.")
 

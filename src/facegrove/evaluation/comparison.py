@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass
+from itertools import chain
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -10,11 +11,13 @@ import numpy as np
 
 from facegrove.datasets.text import counted, some
 from facegrove.errors import FacegroveError
+from facegrove.evaluation.agreement import difference, group_sums, point_scores
 from facegrove.evaluation.metrics import ratio_interval
 from facegrove.evaluation.result import Evaluation
 from facegrove.evaluation.run_files import SUMMARY_KEYS, Prediction, Run, read_run, run_of
+from facegrove.evaluation.target_result import TargetEvaluation
 
-Faces = dict[tuple[str, str], list[Prediction]]
+Faces = dict[tuple[str, Any], list[Prediction]]
 """A run's predictions by digest and true label. Exact duplicates and repeats share an entry."""
 
 
@@ -24,23 +27,26 @@ class Comparison:
 
     Attributes
     ----------
-    difference : float
-        The second's accuracy minus the first's.
+    difference : float or None
+        The second's accuracy minus the first's. For numeric targets, the differences are in `summary["targets"]`.
     interval : tuple of float, or None
         Its 95% interval. A single subject gives none.
     summary : dict
         What `facegrove compare --json` prints. `changed` lists the faces whose prediction differs.
     """
 
-    difference: float
+    difference: float | None
     interval: tuple[float, float] | None
     summary: dict[str, Any]
 
     def __repr__(self) -> str:
-        return f"<Comparison: difference {self.difference:+.2%}, on {counted(self.summary['tested'], 'face')}>"
+        what = ", ".join(self.summary["targets"]) if self.difference is None else f"difference {self.difference:+.2%}"
+        return f"<Comparison: {what}, on {counted(self.summary['tested'], 'face')}>"
 
 
-def compare(a: Evaluation | str | PathLike[str], b: Evaluation | str | PathLike[str]) -> Comparison:
+def compare(
+    a: Evaluation | TargetEvaluation | str | PathLike[str], b: Evaluation | TargetEvaluation | str | PathLike[str]
+) -> Comparison:
     """Compare two runs face by face, with an interval from resampling subjects.
 
     Faces are matched by their pixels and labels, whatever their paths. Runs that tested different faces are refused.
@@ -54,36 +60,61 @@ def compare(a: Evaluation | str | PathLike[str], b: Evaluation | str | PathLike[
     -------
     Comparison
     """
-    runs = [run_of(each) if isinstance(each, Evaluation) else read_run(Path(each)) for each in (a, b)]
-    first, second = faces = [_faces(run) for run in runs]
-    _check_same_faces(first, second)
+    runs = [
+        run_of(each) if isinstance(each, Evaluation | TargetEvaluation) else read_run(Path(each)) for each in (a, b)
+    ]
+    if runs[0].targets != runs[1].targets:
+        scored = (", ".join(run.targets) or "classes" for run in runs)
+        raise FacegroveError("Runs must score the same things in the same order: A has {}, and B {}.".format(*scored))
+    faces = [_faces(run) for run in runs]
+    _check_same_faces(*faces)
     # One run may know subjects that the other does not. Fewer and larger groups are the cautious choice.
     coarser = min((0, 1), key=lambda side: (_group_count(runs[side]), runs[side].summary["resampled_by"] != "subject"))
     numbers: dict[str, int] = {}
     groups = [numbers.setdefault(rows[0].resampling_group, len(numbers)) for rows in faces[coarser].values()]
-    right = np.array([np.bincount(groups, list(map(_right, each.values()))) for each in faces])
-    tests = np.array([np.bincount(groups, list(map(len, each.values()))) for each in faces])
-    accuracies = (right.sum(axis=1) / tests.sum(axis=1)).tolist()
-    difference, interval = accuracies[1] - accuracies[0], ratio_interval(right * [[-1], [1]], tests, seed=0)
-
-    changed = [change for key in first for change in _changes(first[key], second[key])]
+    targets = runs[0].targets
+    changes, scores = _compare_targets(faces, groups, targets) if targets else _compare_classes(faces, groups)
     subjects = {row.subject for row in runs[coarser].predictions}
     summary = {
-        "difference": difference,
-        "interval": interval,
-        "tested": sum(len(_paths(rows)) for rows in first.values()),
+        "tested": sum(len(_paths(rows)) for rows in faces[0].values()),
         "tested_subjects": len(subjects) if all(subjects) else None,
         "resampled": len(numbers),
         "resampled_by": runs[coarser].summary["resampled_by"],
         **{
-            name: {key: run.summary[key] for key in SUMMARY_KEYS} | {"accuracy": accuracy}
-            for name, run, accuracy in zip("ab", runs, accuracies, strict=True)
+            name: {key: run.summary[key] for key in SUMMARY_KEYS} | own
+            for name, run, own in zip("ab", runs, scores, strict=True)
         },
+        **changes,
+    }
+    return Comparison(summary.get("difference"), summary.get("interval"), summary)
+
+
+def _compare_classes(faces: list[Faces], groups: list[int]) -> tuple[dict[str, Any], list[dict[str, Any]]]:
+    """The differences, and each run's own scores."""
+    right = np.array([np.bincount(groups, list(map(_right, each.values()))) for each in faces])
+    tests = np.array([np.bincount(groups, list(map(len, each.values()))) for each in faces])
+    accuracies = (right.sum(axis=1) / tests.sum(axis=1)).tolist()
+    changed = [change for key in faces[0] for change in _changes(faces[0][key], faces[1][key])]
+    changes = {
+        "difference": accuracies[1] - accuracies[0],
+        "interval": ratio_interval(right * [[-1], [1]], tests, seed=0),
         "better": sum(face["right_b"] > face["right_a"] for face in changed),
         "worse": sum(face["right_b"] < face["right_a"] for face in changed),
         "changed": sorted(changed, key=lambda face: (-abs(face["right_b"] - face["right_a"]), face["path"])),
     }
-    return Comparison(difference, interval, summary)
+    return changes, [{"accuracy": accuracy} for accuracy in accuracies]
+
+
+def _compare_targets(
+    faces: list[Faces], groups: list[int], targets: tuple[str, ...]
+) -> tuple[dict[str, Any], list[dict[str, Any]]]:
+    sums, scores = [], []
+    for run in faces:
+        rows, own_groups = list(chain.from_iterable(run.values())), np.repeat(groups, list(map(len, run.values())))
+        pairs = np.array([(row.label, row.predicted) for row in rows]).T
+        sums.append([group_sums(truth, predicted, own_groups) for truth, predicted in pairs])
+        scores.append({"targets": {name: point_scores(*pair) for name, pair in zip(targets, pairs, strict=True)}})
+    return {"targets": {name: difference(a, b, seed=0) for name, a, b in zip(targets, *sums, strict=True)}}, scores
 
 
 def _faces(run: Run) -> Faces:

@@ -44,7 +44,7 @@ def with_test_set(training: Dataset, test: Dataset) -> tuple[Dataset, list[str]]
         part, remarks = own_part(dataset, split)
         parts.append(part.with_samples(replace(sample, split=split) for sample in part.samples))
         notes += remarks
-    if not set(parts[0].classes) & set(parts[1].classes):
+    if not (training.targets or test.targets) and not set(parts[0].classes) & set(parts[1].classes):
         raise FacegroveError(
             f"The test set shares no class with the training set. It has {some(test.classes, 20)}; "
             f"the training set has {some(training.classes, 20)}."

@@ -1,5 +1,6 @@
 """Scores of a table of predictions. A score that the data leaves undefined is NaN."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -77,18 +78,35 @@ def mean_interval(values: np.ndarray, groups: np.ndarray, seed: int) -> tuple[fl
 
 def ratio_interval(sums: np.ndarray, sizes: np.ndarray, seed: int) -> tuple[float, float] | None:
     """The same for a sum of means. Each mean has a row, with a column for each group's sum and size."""
-    if (count := sizes.shape[1]) < 2:
+    if sizes.shape[1] < 2:
         return None
-    generator, means = np.random.default_rng(seed), np.zeros(RESAMPLES)
+
+    def sum_of_means(totals: np.ndarray) -> np.ndarray:
+        return (totals[: len(sums)] / totals[len(sums) :]).sum(axis=0, keepdims=True)
+
+    [(low, high)] = resampled_interval(sum_of_means, np.vstack([sums, sizes]), seed).clip(-1, 1)
+    return float(low), float(high)
+
+
+def resampled_interval(scores: Callable[[np.ndarray], np.ndarray], sums: np.ndarray, seed: int) -> np.ndarray:
+    """A row with the 95% bootstrap interval of each of the `scores` of totals over groups. It is NaN if undefined.
+
+    `sums` has a column for each group. `scores` takes totals, and gives scores, along its first axis.
+    """
+    count, whole = sums.shape[1], scores(sums.sum(axis=1))
+    bounds = np.full((len(whole), 2), np.nan)
+    if count < 2:
+        return bounds
+    generator, totals = np.random.default_rng(seed), np.zeros((len(sums), RESAMPLES))
     for batch in slices(RESAMPLES, 100):
         drawn = generator.integers(count, size=(batch.stop - batch.start, count))
-        for its_sums, its_sizes in zip(sums, sizes, strict=True):
-            means[batch] += its_sums[drawn].sum(axis=1) / its_sizes[drawn].sum(axis=1)
+        totals[:, batch] = sums @ np.array([np.bincount(each, minlength=count) for each in drawn], float).T
     # Resampling few groups understates their spread, as a normal interval does beside Student's.
     widening = stdtrit(count - 1, TAIL) / ndtri(TAIL) * np.sqrt(count / (count - 1))
-    mean = (sums.sum(axis=1) / sizes.sum(axis=1)).sum()
-    low, high = (mean + widening * (np.quantile(means, [TAIL, 1 - TAIL]) - mean)).clip(-1, 1)
-    return float(low), float(high)
+    for place, (score, resampled) in enumerate(zip(whole, scores(totals), strict=True)):
+        if not np.isnan(score):
+            bounds[place] = score + widening * (np.nanquantile(resampled, [TAIL, 1 - TAIL]) - score)
+    return bounds
 
 
 def accuracy_interval(correct: np.ndarray, groups: np.ndarray, n_images: int, seed: int) -> tuple[float, float] | None:

@@ -12,6 +12,17 @@ from facegrove.datasets.table import Sample
 from facegrove.evaluation import metrics
 
 
+def counts(samples: Sequence[Sample], images: np.ndarray, groups: np.ndarray) -> dict[str, Any]:
+    """What a score rests on. Each argument has an entry for each prediction."""
+    subjects = {sample.subject for sample in samples}
+    return {
+        "tested": len(np.unique(images)),
+        "predictions": len(images),
+        "tested_subjects": len(subjects) if all(subjects) else None,
+        "resampled": len(np.unique(groups)),
+    }
+
+
 @dataclass(frozen=True, eq=False)
 class Outcomes:
     """The first four have an entry for each prediction."""
@@ -40,16 +51,12 @@ class Outcomes:
 
     def scores(self) -> dict[str, Any]:
         """Counts and accuracies as plain JSON values. An undefined one is None."""
-        count, right, tested = len(self.correct), int(self.correct.sum()), len(np.unique(self.images))
-        subjects, recall = {sample.subject for sample in self.samples}, self.recall()
-        return {
-            "tested": tested,
-            "predictions": count,
+        count, right, recall = len(self.correct), int(self.correct.sum()), self.recall()
+        tested = counts(self.samples, self.images, self.groups)
+        return tested | {
             "right": right,
-            "tested_subjects": len(subjects) if all(subjects) else None,
-            "resampled": len(np.unique(self.groups)),
             "accuracy": right / count if count else None,
-            "interval": metrics.accuracy_interval(self.correct, self.groups, tested, self.seed),
+            "interval": metrics.accuracy_interval(self.correct, self.groups, tested["tested"], self.seed),
             "balanced_accuracy": float(np.mean(list(recall.values()))) if count else None,
             "no_face": len(self.no_face),
             "accuracy_with_no_face": right / (count + len(self.no_face) * self.tests_per_image),

@@ -15,7 +15,7 @@ from facegrove.errors import FacegroveError
 from facegrove.evaluation.checks import (
     absent_classes,
     check_fold,
-    check_two_classes,
+    check_varies,
     fold_unit,
     scarce_classes,
     subject_notes,
@@ -92,7 +92,7 @@ class Plan:
         name = {
             "subject": f"{count} folds that share no {unit}",
             "loso": f"leave-one-subject-out, {count} folds",
-            "paper": "the paper's random 80/20 split, stratified by class",
+            "paper": "the paper's random 80/20 split" + ", stratified by class" * bool(self.faces.dataset.classes),
             "given": "the set's own split, trained on train and scored on test",
             "test": "trained on the data and scored on the test data",
             "fold": f"the set's own {count} folds",
@@ -142,7 +142,7 @@ def make_plan(
     else:
         protocol, notes = "test", list(test_notes)
     faces = prepare_dataset(data.with_undecided(), crops=crops, n_jobs=n_jobs) if isinstance(data, Dataset) else data
-    check_two_classes(faces)
+    check_varies(faces)
     has_split, seen_subjects = protocol in ("given", "test"), frozenset[str]()
     if base:
         faces, remarks, seen_subjects = not_trained_on(faces, base, is_test(faces) if has_split else True)

@@ -95,7 +95,7 @@ def make_folds(
 
 
 def _paper_split(classes: Sequence[str], labels: np.ndarray, seed: int) -> tuple[np.ndarray, np.ndarray]:
-    counts = np.bincount(labels, minlength=len(classes))
+    counts = np.bincount(labels[labels >= 0], minlength=len(classes))
     if single := [name for name, count in zip(classes, counts, strict=True) if count == 1]:
         raise FacegroveError(
             f"An 80/20 split needs two images of each class, and there is only one of {', '.join(single)}. "

@@ -30,7 +30,8 @@ def model_record(model: FaceModel, given: object) -> dict[str, Any]:
     return {"path": os.fspath(given) if isinstance(given, str | os.PathLike) else None, **model.describe()}
 
 
-def recipe_record(recipe: Recipe) -> dict[str, Any]:
+def recipe_record(recipe: Recipe, for_targets: bool) -> dict[str, Any]:
     """A recipe's name need not tell its settings. These are the ones that differ from the estimators' defaults."""
-    classifier = BaseEstimator.__repr__(recipe.model, N_CHAR_MAX=sys.maxsize)
-    return {"features": list(map(repr, recipe.sources)), "classifier": " ".join(classifier.split())}
+    kind, parts = ("regressor", recipe.regression()) if for_targets else ("classifier", [recipe.model])
+    text = ", ".join(BaseEstimator.__repr__(part, N_CHAR_MAX=sys.maxsize) for part in parts)
+    return {"features": list(map(repr, recipe.sources)), kind: " ".join(text.split())}

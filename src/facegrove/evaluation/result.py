@@ -1,46 +1,26 @@
 """The result of an evaluation: a prediction per tested image and repeat, and the scores that follow from them."""
 
-import platform
-from collections.abc import Mapping
-from dataclasses import asdict, dataclass, field
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
 from functools import cached_property
-from importlib.metadata import version
 from typing import Any
 
 import numpy as np
 
 from facegrove.evaluation import metrics
+from facegrove.evaluation.base_result import BaseEvaluation
 from facegrove.evaluation.baselines import BASELINES
-from facegrove.evaluation.breakdown import Values, breakdown
+from facegrove.evaluation.breakdown import breakdown
 from facegrove.evaluation.outcomes import Outcomes
-from facegrove.evaluation.plan import Plan
 from facegrove.evaluation.published import PUBLISHED
 from facegrove.evaluation.scoring import FoldScore
 
-_PACKAGES = (
-    "facegrove",
-    "numpy",
-    "scipy",
-    "numba",
-    "scikit-learn",
-    "scikit-image",
-    "pillow",
-    "opencv-python-headless",
-    "ai-edge-litert",
-)
-
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Evaluation:
-    """Arrays have one row per prediction, in the order of the plan's folds."""
+class Evaluation(BaseEvaluation):
+    """The result of evaluating classes."""
 
-    plan: Plan
-    recipe: str
-    scores: list[FoldScore]
-    provenance: Mapping[str, Any] = field(default_factory=dict)
-    """The summary's `data`, `test_data`, `model`, `start_from` and `settings`."""
-    by: Mapping[str, Values] = field(default_factory=dict)
-    """The columns by which the scores are broken down."""
+    scores: Sequence[FoldScore]
     unrestricted: Outcomes | None = None
     """A saved model's, when it may choose any of its classes and is tested on those that it lacks too."""
 
@@ -50,16 +30,6 @@ class Evaluation:
     @property
     def classes(self) -> tuple[str, ...]:
         return self.plan.faces.dataset.classes
-
-    @cached_property
-    def images(self) -> np.ndarray:
-        """Indices into `plan.faces`."""
-        return np.concatenate([fold.test for fold in self.plan.folds])
-
-    @cached_property
-    def fold_indices(self) -> np.ndarray:
-        """Indices into `plan.folds`."""
-        return np.repeat(np.arange(len(self.plan.folds)), [len(fold.test) for fold in self.plan.folds])
 
     @cached_property
     def truth(self) -> np.ndarray:
@@ -81,11 +51,6 @@ class Evaluation:
     def correct(self) -> np.ndarray:
         return self.predicted == self.truth
 
-    @cached_property
-    def baseline_predictions(self) -> dict[str, np.ndarray]:
-        names = self.scores[0].baselines
-        return {name: np.concatenate([score.baselines[name] for score in self.scores]) for name in names}
-
     @property
     def accuracy(self) -> float:
         return float(self.correct.mean())
@@ -100,35 +65,16 @@ class Evaluation:
 
     @cached_property
     def outcomes(self) -> Outcomes:
-        plan, samples = self.plan, self.plan.faces.dataset.samples
-        tested, groups = [samples[image] for image in self.images], plan.groups[self.images]
-        return Outcomes(tested, self.images, groups, self.correct, plan.seeds[0], plan.no_face, plan.tests_per_image)
+        plan = self.plan
+        arrays = self.images, self.groups, self.correct
+        return Outcomes(self.samples, *arrays, plan.seeds[0], plan.no_face, plan.tests_per_image)
 
-    @cached_property
-    def summary(self) -> dict[str, Any]:
-        """Every score as plain JSON values. An undefined score is None."""
-        plan, dataset = self.plan, self.plan.faces.dataset
+    def _score_summary(self) -> dict[str, Any]:
         f1 = metrics.f1(self.confusion)
-        calibration = metrics.calibration(self.correct, self.confidence)
-        fit_seconds = [score.fit_seconds for score in self.scores if score.fit_seconds is not None]
         return {
-            "n": int((~plan.faces.undecided).sum()),
-            "undecided": int(plan.faces.undecided.sum()),
             **self.outcomes.scores(),
-            "subjects": plan.n_subjects,
             "classes": list(self.classes),
-            "known_as": dataset.known_as,
-            **{key: self.provenance.get(key) for key in ("data", "test_data", "model", "start_from", "settings")},
-            "recipe": self.recipe,
-            "protocol": plan.protocol,
-            "description": plan.description,
-            "folds": len(plan.folds) // len(plan.seeds),
-            "seed": plan.seeds[0],
-            "by_subject": plan.by_subject,
-            "separation": plan.separation,
-            "crossing": asdict(plan.crossing) if plan.crossing else None,
             "repeats": self._repeats(self.correct),
-            "resampled_by": plan.resampled_by,
             "macro_f1": float(np.nanmean(f1)),
             "recall": self._by_class(metrics.recall(self.confusion)),
             "precision": self._by_class(metrics.precision(self.confusion)),
@@ -136,20 +82,13 @@ class Evaluation:
             "roc_auc": self._by_class(metrics.roc_auc(self.roc_curves, len(self.classes))),
             "confusion": self.confusion.tolist(),
             "rank_accuracy": metrics.rank_accuracy(self.truth, self.probabilities).tolist(),
-            "calibration": {"error": calibration.error}
-            | {name: values.tolist() for name, values in calibration._asdict().items()},
+            "calibration": self._calibration_summary(),
             "layers": self._layer_summary(),
-            "fit_seconds": float(np.median(fit_seconds)) if fit_seconds else None,
             **self._subject_summary(),
             "by": self._breakdowns(self.outcomes),
             "unrestricted": self._unrestricted_summary(),
             "baselines": {name: self._baseline_summary(name) for name in self.baseline_predictions},
-            "published": [asdict(figure) for figure in PUBLISHED.get(dataset.known_as, [])],
-            "notes": plan.notes,
-            "skipped": [
-                {"name": image.name, "status": image.status, "reason": image.reason} for image in plan.faces.skipped
-            ],
-            "versions": {"python": platform.python_version()} | {package: version(package) for package in _PACKAGES},
+            "published": [asdict(figure) for figure in PUBLISHED.get(self.plan.faces.dataset.known_as, [])],
         }
 
     def _by_class(self, values: np.ndarray) -> dict[str, float | None]:
@@ -157,9 +96,20 @@ class Evaluation:
             name: None if np.isnan(value) else float(value) for name, value in zip(self.classes, values, strict=True)
         }
 
+    def _calibration_summary(self) -> dict[str, Any]:
+        """Trained on votes, a model estimates each class's share of them, so that is what its confidence must match."""
+        samples, faces = self.samples, self.plan.faces
+        on_votes = any(faces.dataset.samples[image].shares for fold in self.plan.folds for image in fold.train)
+        if faces.shares is not None and on_votes and any(sample.shares for sample in samples):
+            against, outcome = "votes", faces.shares[self.images, self.predicted]
+        else:
+            against, outcome = "labels", self.correct
+        calibration = metrics.calibration(outcome, self.confidence)
+        bins = {name: values.tolist() for name, values in calibration._asdict().items()}
+        return {"error": calibration.error, "against": against} | bins
+
     def _repeats(self, correct: np.ndarray) -> dict[str, Any]:
-        seeds = np.array([fold.seed for fold in self.plan.folds])[self.fold_indices]
-        each = [float(correct[seeds == seed].mean()) for seed in self.plan.seeds]
+        each = [float(correct[self.seeds == seed].mean()) for seed in self.plan.seeds]
         return {
             "count": len(each),
             "accuracies": each,

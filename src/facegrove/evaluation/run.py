@@ -23,12 +23,12 @@ from facegrove.evaluation.plan import Plan, make_plan
 from facegrove.evaluation.protocols import Fold
 from facegrove.evaluation.provenance import data_record, model_record, recipe_record
 from facegrove.evaluation.result import Evaluation
-from facegrove.evaluation.scoring import FoldScore, Inputs, score_fold
-from facegrove.evaluation.transfer import score_model
-from facegrove.model import FaceModel
+from facegrove.evaluation.scoring import Inputs, score_fold, score_target_fold
+from facegrove.evaluation.target_result import TargetEvaluation
+from facegrove.evaluation.transfer import score_model, score_target_model
 from facegrove.progress import track
 from facegrove.recipes import Recipe, get_recipe
-from facegrove.recognition.recognizer import Recognizer
+from facegrove.recognition.recognizer import Recognizer, model_of
 
 _FACES_THAT_REPAY_A_PROCESS = 2000
 # These bound the memory of folds that run side by side.
@@ -51,13 +51,13 @@ def evaluate(
     seed: int = 0,
     crops: bool | None = None,
     n_jobs: int = -1,
-) -> Evaluation:
+) -> Evaluation | TargetEvaluation:
     """Train and score a recipe and the baselines on the same folds, or score a saved `model` without training.
 
     Parameters
     ----------
     dataset : Dataset or list of Dataset
-        From `load_dataset`.
+        From `load_dataset`. If it has targets, those are learned and scored, beside ridge regression.
     test : Dataset or list of Dataset, optional
         What to score, after training on `dataset`. A picture that lies in both is left out of the test, and counted.
     recipe : {"default", "paper"} or Recipe, default="default"
@@ -84,7 +84,7 @@ def evaluate(
 
     Returns
     -------
-    Evaluation
+    Evaluation or TargetEvaluation
     """
     names = choose_baselines(baselines)
     data = dataset if isinstance(dataset, PreparedDataset) else _one_set(dataset)
@@ -96,15 +96,20 @@ def evaluate(
                 "A saved model is not trained, so it takes no recipe, protocol, folds, repeats, baselines, "
                 "separate test set or model to start from."
             )
-        saved, columns = _face_model(model).with_balance(balance), read_columns(table, by)
+        saved, columns = model_of(model).with_balance(balance), read_columns(table, by)
+        scored: Evaluation | TargetEvaluation = (
+            score_target_model(table.without_classes(), saved, seed, crops, n_jobs)
+            if table.targets
+            else score_model(table, saved, seed, crops, n_jobs)
+        )
         provenance = _provenance(table, Recipe.of(saved), crops) | {"model": model_record(saved, model)}
-        return replace(score_model(table, saved, seed, crops, n_jobs), provenance=provenance, by=columns)
+        return replace(scored, provenance=provenance, by=columns)
     if balance is not None:
         raise FacegroveError(f"{option('balance')} applies to a saved model, so it needs {option('model')}.")
 
     recipe, test_notes = get_recipe(recipe), None
     if start_from is not None:
-        recipe = recipe.starting_from(_face_model(start_from))
+        recipe = recipe.starting_from(model_of(start_from))
     provenance = _provenance(table, recipe, crops, start_from)
     if test is not None:
         if protocol not in (None, "given") or folds:
@@ -113,7 +118,7 @@ def evaluate(
         data, test_notes = with_test_set(table, test)
     columns = read_columns(table_of_samples(data), by)
     plan = make_plan(
-        data,
+        _without_classes(data) if table.targets else data,
         protocol=protocol,
         folds=folds,
         repeats=repeats,
@@ -131,8 +136,10 @@ def _one_set(given: Dataset | Sequence[Dataset]) -> Dataset:
     return combine(given if isinstance(given, list | tuple) else [check_dataset(given)])
 
 
-def _face_model(given: str | PathLike[str] | Recognizer) -> FaceModel:
-    return given._fitted() if isinstance(given, Recognizer) else FaceModel.load(given)
+def _without_classes(data: Dataset | PreparedDataset) -> Dataset | PreparedDataset:
+    if isinstance(data, Dataset):
+        return data.without_classes()
+    return replace(data, dataset=data.dataset.without_classes())
 
 
 def study(
@@ -148,6 +155,8 @@ def study(
     n_jobs: int = -1,
 ) -> dict[int, Evaluation]:
     """Evaluate the recipe at each number of learners a layer, on the same folds."""
+    if table_of_samples(dataset).targets:
+        raise FacegroveError("The study compares numbers of learners on classes, so it takes no targets.")
     if min(learners, default=0) < 1:
         raise FacegroveError("Give one or more numbers of learners, each at least 1.")
     recipe = get_recipe(recipe)
@@ -173,18 +182,20 @@ def _provenance(dataset: Dataset, recipe: Recipe, crops: bool | None, start_from
     return {
         "start_from": recipe.base and model_record(recipe.base, start_from),
         "data": data_record(dataset),
-        "settings": recipe_record(recipe) | {"crops": crops},
+        "settings": recipe_record(recipe, bool(dataset.targets)) | {"crops": crops},
     }
 
 
 def _inputs(plan: Plan, recipe: Recipe, with_baselines: bool, n_jobs: int) -> Inputs:
-    faces = plan.faces
+    faces, dataset = plan.faces, plan.faces.dataset
     features = recipe.features(faces.crops, faces.landmarks, n_jobs)
-    hog = hog_features(faces.crops) if with_baselines else np.empty(0)
-    return Inputs(features, hog, faces.labels, faces.shares, plan.groups, faces.dataset.classes)
+    hog = hog_features(faces.crops) if with_baselines and dataset.classes else np.empty(0)
+    return Inputs(
+        features, hog, faces.labels, faces.shares, plan.groups, dataset.classes, faces.values, dataset.targets
+    )
 
 
-def _score_folds(plan: Plan, recipes: Sequence[Recipe], baselines: Sequence[str], n_jobs: int) -> list[Evaluation]:
+def _score_folds(plan: Plan, recipes: Sequence[Recipe], baselines: Sequence[str], n_jobs: int) -> list[Any]:
     """The recipes share their sources. All their folds are one run of jobs, so that a worker gets the inputs once."""
     jobs = list(product(range(len(recipes)), plan.folds))
     processes = _process_count(len(plan.groups), len(jobs), n_jobs) if is_portable(recipes) else 1
@@ -198,14 +209,15 @@ def _score_folds(plan: Plan, recipes: Sequence[Recipe], baselines: Sequence[str]
         results = job_map(partial(_score_job, recipes, baselines, n_jobs), jobs, inputs, n_jobs=1)
     scores = list(track(results, "Folds", len(jobs)))
     parts = slices(len(scores), len(plan.folds))
-    return [Evaluation(plan, recipe.name, scores[part]) for recipe, part in zip(recipes, parts, strict=True)]
+    kind = TargetEvaluation if inputs.targets else Evaluation
+    return [kind(plan, recipe.name, scores[part]) for recipe, part in zip(recipes, parts, strict=True)]
 
 
 def _score_job(
     recipes: Sequence[Recipe], baselines: Sequence[str], n_jobs: int, inputs: Inputs, job: tuple[int, Fold]
-) -> FoldScore:
+) -> Any:
     place, fold = job
-    return score_fold(inputs, fold, recipes[place], baselines, n_jobs)
+    return (score_target_fold if inputs.targets else score_fold)(inputs, fold, recipes[place], baselines, n_jobs)
 
 
 def _process_count(n_faces: int, n_folds: int, n_jobs: int) -> int:

@@ -1,13 +1,14 @@
 """The files of a report that hold its run: written for other programs, and read back to compare two runs."""
 
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from facegrove.datasets.tabular.cells import read_lines
+from facegrove.datasets.tabular.cells import as_number, read_lines
 from facegrove.errors import FacegroveError
 from facegrove.evaluation.result import Evaluation
+from facegrove.evaluation.target_result import TargetEvaluation
 
 RESULTS, PREDICTIONS = "results.json", "predictions.csv"
 SUMMARY_KEYS = ("data", "test_data", "model", "start_from", "recipe", "description", "separation", "by_subject")
@@ -18,8 +19,9 @@ class Prediction(NamedTuple):
 
     path: str
     subject: str
-    label: str
-    predicted: str
+    label: Any
+    """A class or, as `predicted` is then too, a tuple with each target's value."""
+    predicted: Any
     digest: str
     """A hash of the picture's pixels and box, which a renamed or moved copy shares."""
     resampling_group: str
@@ -28,30 +30,55 @@ class Prediction(NamedTuple):
 class Run(NamedTuple):
     summary: Mapping[str, Any]
     predictions: list[Prediction]
+    targets: tuple[str, ...]
 
 
-def _predictions(result: Evaluation) -> Iterator[Prediction]:
-    outcomes, digests = result.outcomes, result.plan.faces.digests[result.images]
-    for sample, label, digest, group in zip(outcomes.samples, result.predicted, digests, outcomes.groups, strict=True):
+def _predictions(result: Evaluation | TargetEvaluation) -> Iterator[Prediction]:
+    answers: list[tuple[Any, Any]]
+    if isinstance(result, Evaluation):
+        answers = [
+            (each.label, result.classes[label]) for each, label in zip(result.samples, result.predicted, strict=True)
+        ]
+    else:
+        answers = list(zip(map(tuple, result.truth.tolist()), map(tuple, result.predicted.tolist()), strict=True))
+    digests = result.plan.faces.digests[result.images]
+    for sample, answer, digest, group in zip(result.samples, answers, digests, result.groups, strict=True):
         # With its prefix, no spreadsheet takes a digest for a number.
-        yield Prediction(
-            sample.name, sample.subject or "", sample.label, result.classes[label], f"h{digest:016x}", str(group)
-        )
+        yield Prediction(sample.name, sample.subject or "", *answer, f"h{digest:016x}", str(group))
 
 
-def prediction_rows(result: Evaluation) -> Iterator[list[object]]:
+def prediction_rows(result: Evaluation | TargetEvaluation) -> Iterator[list[object]]:
     """The header, and a row for each tested image and repeat."""
-    classes, baselines = result.classes, result.baseline_predictions
-    scores = [*(f"p_{name}" for name in classes), *baselines]
-    yield ["path", "subject", "seed", "fold", "label", "predicted", *scores, "digest", "resampling_group"]
-    for row, (path, subject, label, predicted, digest, group) in enumerate(_predictions(result)):
-        fold = result.plan.folds[result.fold_indices[row]]
-        scores = result.probabilities[row].tolist() + [classes[labels[row]] for labels in baselines.values()]
-        yield [path, subject, fold.seed, fold.name, label, predicted, *scores, digest, group]
+    columns = _class_columns(result) if isinstance(result, Evaluation) else _target_columns(result)
+    yield ["path", "subject", "seed", "fold", *columns, "digest", "resampling_group"]
+    for each, index, *cells in zip(_predictions(result), result.fold_indices, *columns.values(), strict=True):
+        fold = result.plan.folds[index]
+        yield [each.path, each.subject, fold.seed, fold.name, *cells, each.digest, each.resampling_group]
 
 
-def run_of(result: Evaluation) -> Run:
-    return Run(result.summary, list(_predictions(result)))
+def _class_columns(result: Evaluation) -> dict[str, list[Any]]:
+    def named(labels: Iterable[int]) -> list[str]:
+        return [result.classes[label] for label in labels]
+
+    return {
+        "label": named(result.truth),
+        "predicted": named(result.predicted),
+        **dict(zip((f"p_{name}" for name in result.classes), result.probabilities.T.tolist(), strict=True)),
+        **{name: named(labels) for name, labels in result.baseline_predictions.items()},
+    }
+
+
+def _target_columns(result: TargetEvaluation) -> dict[str, list[Any]]:
+    tables = {"true": result.truth, "predicted": result.predicted, **result.baseline_predictions}
+    return {
+        f"{kind}_{name}": table[:, place].tolist()
+        for place, name in enumerate(result.targets)
+        for kind, table in tables.items()
+    }
+
+
+def run_of(result: Evaluation | TargetEvaluation) -> Run:
+    return Run(result.summary, list(_predictions(result)), result.plan.faces.dataset.targets)
 
 
 def read_run(path: Path) -> Run:
@@ -62,23 +89,33 @@ def read_run(path: Path) -> Run:
     try:
         results = json.loads((folder / RESULTS).read_bytes())
         summary = {key: results[key] for key in (*SUMMARY_KEYS, "predictions", "resampled_by")}
+        targets = tuple(results.get("targets", ()))
     except (ValueError, TypeError, KeyError) as error:
         raise FacegroveError(
             f"{folder / RESULTS} is damaged, or from a release that did not record which faces it tested. "
             "Run the evaluation again."
         ) from error
-    predictions = list(_read_predictions(folder / PREDICTIONS))
+    predictions = list(_read_predictions(folder / PREDICTIONS, targets))
     if len(predictions) != (count := summary["predictions"]):
         raise FacegroveError(f"{folder / PREDICTIONS} has {len(predictions)} predictions, but its run made {count}.")
-    return Run(summary, predictions)
+    return Run(summary, predictions, targets)
 
 
-def _read_predictions(path: Path) -> Iterator[Prediction]:
-    lines = read_lines(path, set(Prediction._fields).issubset)
+def _read_predictions(path: Path, targets: Sequence[str]) -> Iterator[Prediction]:
+    """Targets are taken in the order of `targets`."""
+    true, predicted = ([f"{kind}_{name}" for name in targets] for kind in ("true", "predicted"))
+    needed = ["path", "subject", *(true + predicted or ["label", "predicted"]), "digest", "resampling_group"]
+    lines = read_lines(path, set(needed).issubset)
     if not (header := next(lines, (0, []))[1]):
-        raise FacegroveError(f"{path} has no header row with the columns {', '.join(Prediction._fields)}.")
+        raise FacegroveError(f"{path} has no header row with the columns {', '.join(needed)}.")
     for line, cells in lines:
-        row = dict(zip(header, cells, strict=False))
-        if empty := [name for name in Prediction._fields if name != "subject" and not row.get(name)]:
+        row: dict[str, Any] = dict(zip(header, cells, strict=False))
+        if empty := [name for name in needed if name != "subject" and not row.get(name)]:
             raise FacegroveError(f"{path}, line {line}: the {empty[0]} is missing.")
+        if wrong := [name for name in true + predicted if as_number(row[name]) is None]:
+            raise FacegroveError(f"{path}, line {line}: the {wrong[0]} is not a number.")
+        if targets:
+            row["label"], row["predicted"] = (
+                tuple(as_number(row[name]) for name in each) for each in (true, predicted)
+            )
         yield Prediction(*(row.get(name, "") for name in Prediction._fields))

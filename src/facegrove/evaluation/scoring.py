@@ -7,6 +7,7 @@ from time import perf_counter
 import numpy as np
 
 from facegrove._utils.parallel import single_threaded_blas
+from facegrove.deep.regression.joint_ridge import tuned_ridge_predictions
 from facegrove.evaluation.baselines import BASELINES
 from facegrove.evaluation.protocols import Fold
 from facegrove.features.reading import Features, take
@@ -25,6 +26,8 @@ class Inputs:
     """Each class's share of the votes, which the deep forest learns. The baselines learn the labels."""
     groups: np.ndarray
     classes: tuple[str, ...]
+    values: np.ndarray
+    targets: tuple[str, ...]
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,6 +39,28 @@ class FoldScore:
     fit_seconds: float | None = None
     baselines: Mapping[str, np.ndarray] = field(default_factory=dict)
     """Each baseline's predicted labels."""
+
+
+@dataclass(frozen=True, eq=False)
+class TargetScore:
+    predicted: np.ndarray
+    """Shaped (test images, targets), as each baseline's are."""
+    fit_seconds: float | None = None
+    baselines: Mapping[str, np.ndarray] = field(default_factory=dict)
+
+
+@single_threaded_blas
+def score_target_fold(inputs: Inputs, fold: Fold, recipe: Recipe, baselines: Sequence[str], n_jobs: int) -> TargetScore:
+    """The one baseline is ridge regression on all that the model reads."""
+    values, groups = inputs.values[fold.train], inputs.groups[fold.train]
+    trained, tested = take(inputs.features, fold.train), take(inputs.features, fold.test)
+    start = perf_counter()
+    model = recipe.train_targets(trained, values, inputs.targets, groups, fold.seed, n_jobs)
+    fit_seconds, predicted = perf_counter() - start, {}
+    if baselines:
+        views, new_views = model._views(trained), model._views(tested)
+        predicted["ridge"] = tuned_ridge_predictions(views, values, groups, new_views, fold.seed, n_jobs)
+    return TargetScore(model.predict_values(tested, n_jobs), fit_seconds, predicted)
 
 
 @single_threaded_blas

@@ -1,29 +1,36 @@
-"""Scoring a saved model on another set, among the classes that both have."""
+"""Scoring a saved model on another set: among the classes that both have, or on its targets."""
 
 from dataclasses import replace
 
 import numpy as np
 
+from facegrove._utils.options import option
 from facegrove.datasets.duplicates import duplicate_groups
 from facegrove.datasets.groups import fold_groups
 from facegrove.datasets.prepared import prepare_dataset
 from facegrove.datasets.table import Dataset
+from facegrove.datasets.tabular.headings import heading_key
 from facegrove.errors import FacegroveError
-from facegrove.evaluation.checks import check_two_classes, scarce_classes
+from facegrove.evaluation.checks import check_varies, scarce_classes
 from facegrove.evaluation.held_out import not_trained_on, own_part
 from facegrove.evaluation.outcomes import Outcomes
 from facegrove.evaluation.plan import Plan, announced, without_face
 from facegrove.evaluation.protocols import Fold
 from facegrove.evaluation.result import Evaluation
-from facegrove.evaluation.scoring import FoldScore
+from facegrove.evaluation.scoring import FoldScore, TargetScore
+from facegrove.evaluation.target_result import TargetEvaluation
 from facegrove.model import FaceModel
 
 
 def score_model(dataset: Dataset, model: FaceModel, seed: int, crops: bool | None, n_jobs: int) -> Evaluation:
+    if model.targets:
+        raise FacegroveError(
+            f"This model gives numbers: {', '.join(model.targets)}. Name them with {option('target')}."
+        )
     dataset, notes = own_part(dataset, "test")
     _check_shared_classes(dataset, model.classes)
     every_face = prepare_dataset(dataset, crops=crops, n_jobs=n_jobs)
-    check_two_classes(every_face)
+    check_varies(every_face)
     every_face, cautions, seen_subjects = not_trained_on(every_face, model)
     _check_shared_classes(every_face.dataset, model.classes)
     samples, no_face = every_face.dataset.samples, without_face(dataset, every_face)
@@ -47,6 +54,31 @@ def score_model(dataset: Dataset, model: FaceModel, seed: int, crops: bool | Non
     staged = staged[:, :, columns] + np.finfo(float).tiny  # All of a face's probability may lie on other classes.
     staged /= staged.sum(axis=2, keepdims=True)
     return Evaluation(plan, model.recipe.name, [FoldScore(staged, model.layer_scores)], unrestricted=unrestricted)
+
+
+def score_target_model(
+    dataset: Dataset, model: FaceModel, seed: int, crops: bool | None, n_jobs: int
+) -> TargetEvaluation:
+    columns = [_place_of_target(model, name) for name in dataset.targets]
+    dataset, notes = own_part(dataset, "test")
+    faces = prepare_dataset(dataset, crops=crops, n_jobs=n_jobs)
+    if not len(faces.dataset):
+        raise FacegroveError("No usable test image is left to score.")
+    faces, cautions, seen_subjects = not_trained_on(faces, model)
+    groups = fold_groups(faces, duplicate_groups(faces, n_jobs))
+    fold = Fold("test", seed, train=np.arange(0), test=np.arange(len(faces.dataset)))
+    plan = Plan(faces, "model", [fold], groups, None, notes + cautions, without_face(dataset, faces), seen_subjects)
+    predicted = model.predict_values(model.features(faces.crops, faces.landmarks, n_jobs), n_jobs)
+    return TargetEvaluation(announced(plan), model.recipe.name, [TargetScore(predicted[:, columns])])
+
+
+def _place_of_target(model: FaceModel, name: str) -> int:
+    if name in model.targets:
+        return model.targets.index(name)
+    if (keys := list(map(heading_key, model.targets))).count(heading_key(name)) == 1:
+        return keys.index(heading_key(name))
+    gives = ", ".join(model.targets) or f"classes, which are scored without {option('target')}"
+    raise FacegroveError(f"The model has no target {name!r}. It gives {gives}.")
 
 
 def _check_shared_classes(dataset: Dataset, model_classes: tuple[str, ...]) -> None:

@@ -37,6 +37,8 @@ class Recognizer:
     Attributes
     ----------
     classes_ : tuple of str
+    targets_ : tuple of str
+        The numbers that it gives in place of classes, if the data set was loaded with `target`.
     model_ : FaceModel
     skipped_ : tuple
         The images that `fit` could not use. They are not saved with the model.
@@ -72,6 +74,10 @@ class Recognizer:
     def classes_(self) -> tuple[str, ...]:
         return self.model_.classes
 
+    @property
+    def targets_(self) -> tuple[str, ...]:
+        return self.model_.targets
+
     def fit(
         self,
         dataset: "Dataset",
@@ -85,7 +91,7 @@ class Recognizer:
         Parameters
         ----------
         dataset : Dataset
-            From `load_dataset`.
+            From `load_dataset`. If it has targets, the model learns those and no classes.
         crops : bool, optional
             Whether all the images are ready-made crops, or all photos. By default each is judged by itself.
         splits : str or sequence of str, default="train"

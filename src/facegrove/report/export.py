@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 
 from facegrove._utils.escaping import csv_text, printable
-from facegrove.report import tables
+from facegrove.report import tables, target_tables
 from facegrove.report.tables import Table
 from facegrove.report.wording import Summary
 
@@ -20,6 +20,14 @@ TABLES: dict[str, Callable[[Summary], Table | None]] = {
         if summary["by"] and summary["unrestricted"]
         else None
     ),
+}
+TARGET_TABLES: dict[str, Callable[[Summary], Table | None]] = {
+    "scores": target_tables.score_table,
+    "baselines": lambda summary: target_tables.baseline_table(summary) if summary["baselines"] else None,
+    "differences": lambda summary: target_tables.baseline_difference_table(summary) if summary["baselines"] else None,
+    "subjects": lambda summary: target_tables.subject_table(summary) if summary["subject_scores"] else None,
+    "repeats": lambda summary: target_tables.repeat_table(summary) if summary["repeats"]["count"] > 1 else None,
+    "by": lambda summary: target_tables.all_breakdowns_table(summary) if summary["by"] else None,
 }
 
 _LATEX = {character: f"\\{character}" for character in "#$%&_{}"} | {
@@ -39,7 +47,8 @@ _LATEX = {character: f"\\{character}" for character in "#$%&_{}"} | {
 
 def table_files(summary: Summary) -> dict[str, str]:
     """By file name, for each table that applies."""
-    made = {name: table for name, make in TABLES.items() if (table := make(summary))}
+    makers = TARGET_TABLES if "targets" in summary else TABLES
+    made = {name: table for name, make in makers.items() if (table := make(summary))}
     return {f"{name}.{suffix}": write(table) for name, table in made.items() for suffix, write in FORMATS.items()}
 
 

@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.ticker import MaxNLocator
 
-from facegrove.evaluation import Evaluation
+from facegrove.evaluation import Evaluation, TargetEvaluation
 from facegrove.report.drawing import (
     AMBER,
     GREEN,
@@ -24,6 +24,8 @@ from facegrove.report.drawing import (
     styled,
 )
 
+SCATTER = "scatter_"
+"""With a target's number after it, the name of its figure."""
 MOST_SUBJECTS_NAMED = 20
 MOST_CURVES_TOGETHER = 8
 FEW_FACES = 10
@@ -33,11 +35,30 @@ _DIAGONAL: dict[str, Any] = {"color": GREY, "linewidth": 0.8, "linestyle": ":"}
 _LONGEST_SHORT_NAME = 1.3  # In inches.
 
 
-def draw_figures(result: Evaluation) -> dict[str, Drawing]:
+def draw_figures(result: Evaluation | TargetEvaluation) -> dict[str, Drawing]:
     """Each figure that applies to the result."""
     with styled():
+        if isinstance(result, TargetEvaluation):
+            return {f"{SCATTER}{place + 1}": rendered(_scatter(result, place)) for place in range(len(result.targets))}
         drawn = {name: draw(result) for name, draw in FIGURES.items()}
         return {name: rendered(axes) for name, axes in drawn.items() if axes is not None}
+
+
+def _scatter(result: TargetEvaluation, place: int) -> Axes:
+    truth, predicted, title = (
+        result.truth[:, place],
+        result.predicted[:, place],
+        Labels.of([result.targets[place]], columns=28),
+    )
+    axes = new_axes("True value", "Predicted value", size=(2.7, 2.7), left=0.85, bottom=0.65, top=0.3 + title.height)
+    title.draw(axes, 0, 0.5, 1.07, ha="center", va="bottom", transform=axes.transAxes)
+    ends = [min(truth.min(), predicted.min()), max(truth.max(), predicted.max())]
+    axes.plot(ends, ends, **_DIAGONAL)
+    opacity = float(np.clip(8 / np.sqrt(len(truth)), 0.05, 0.7))
+    axes.scatter(truth, predicted, s=14, color=GREEN, alpha=opacity, linewidths=0, rasterized=len(truth) > 2000)
+    axes.locator_params(nbins=5)
+    axes.grid(True)
+    return axes
 
 
 def _confusion(result: Evaluation) -> Axes:
@@ -203,7 +224,8 @@ def _calibration(result: Evaluation) -> Axes:
     )
     # Repeats predict the same faces again, which makes a bin no surer.
     sound = counts * summary["tested"] / summary["predictions"] >= FEW_FACES
-    axes = new_axes("Confidence", "Accuracy", size=(3.8, 2.3), top=0.55)
+    outcome = "Share of the votes" if summary["calibration"]["against"] == "votes" else "Accuracy"
+    axes = new_axes("Confidence", outcome, size=(3.8, 2.3), top=0.55)
     axes.plot([0, 1], [0, 1], **_DIAGONAL)
     axes.plot(confidence[sound], accuracy[sound], "o-", color=GREEN, clip_on=False, label=f"{FEW_FACES} faces or more")
     axes.plot(

@@ -12,9 +12,9 @@ from facegrove._utils.options import option
 from facegrove.datasets.prepared import input_files
 from facegrove.datasets.table import Dataset
 from facegrove.errors import FacegroveError
-from facegrove.evaluation import Evaluation
+from facegrove.evaluation import Evaluation, TargetEvaluation
 from facegrove.evaluation.run_files import PREDICTIONS, RESULTS, prediction_rows
-from facegrove.report.export import FORMATS, TABLES, table_files
+from facegrove.report.export import FORMATS, TABLES, TARGET_TABLES, table_files
 
 PAGE, FIGURE_FOLDER, TABLE_FOLDER = "report.html", "figures", "tables"
 
@@ -37,7 +37,7 @@ def check_report_spares(dataset: Dataset, folder: Path) -> None:
 
 
 def write_report(
-    result: Evaluation,
+    result: Evaluation | TargetEvaluation,
     folder: str | PathLike[str],
     *,
     command: str | None = None,
@@ -48,12 +48,12 @@ def write_report(
 
     Parameters
     ----------
-    result : Evaluation
+    result : Evaluation or TargetEvaluation
     folder : str or path
     command : str, optional
         Shown as the way to reproduce the result.
     faces : bool, default=True
-        Whether the page shows pictures of the most confident mistakes.
+        Whether the page shows pictures of the most confident mistakes, or the largest errors.
     overwrite : bool, default=False
         Whether to write into a folder that is not empty, replacing an earlier report.
 
@@ -87,8 +87,9 @@ def write_report(
 
 
 def _report_files(folder: Path) -> list[Path]:
-    from facegrove.report.figures import FIGURES
+    from facegrove.report.figures import FIGURES, SCATTER
 
     figures = (folder / FIGURE_FOLDER / f"{name}.{suffix}" for name in FIGURES for suffix in ("svg", "png"))
-    tables = (folder / TABLE_FOLDER / f"{name}.{suffix}" for name in TABLES for suffix in FORMATS)
-    return [folder / PAGE, folder / RESULTS, folder / PREDICTIONS, *figures, *tables]
+    tables = (folder / TABLE_FOLDER / f"{name}.{suffix}" for name in TABLES | TARGET_TABLES for suffix in FORMATS)
+    scatters = (file for suffix in ("svg", "png") for file in folder.glob(f"{FIGURE_FOLDER}/{SCATTER}[0-9]*.{suffix}"))
+    return [folder / PAGE, folder / RESULTS, folder / PREDICTIONS, *figures, *scatters, *tables]

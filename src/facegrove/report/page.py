@@ -12,9 +12,11 @@ from markupsafe import Markup, escape
 from PIL import Image
 
 from facegrove._utils.escaping import data_url, printable
-from facegrove.evaluation import Evaluation
+from facegrove._utils.wording import short_number
+from facegrove.evaluation import Evaluation, TargetEvaluation
+from facegrove.evaluation.base_result import BaseEvaluation
 from facegrove.evaluation.provenance import shown_path
-from facegrove.report import tables, wording
+from facegrove.report import tables, target_tables, wording
 from facegrove.report.drawing import Drawing
 
 MISTAKES_SHOWN = 12
@@ -23,7 +25,9 @@ _RIGHT_TO_LEFT = "[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc\u200c\u200d]+"
 _RIGHT_TO_LEFT_PHRASE = re.compile(f"{_RIGHT_TO_LEFT}(?:[ _-]+{_RIGHT_TO_LEFT})*")
 
 
-def render_page(result: Evaluation, figures: Mapping[str, Drawing], command: str | None, faces: bool) -> str:
+def render_page(
+    result: Evaluation | TargetEvaluation, figures: Mapping[str, Drawing], command: str | None, faces: bool
+) -> str:
     environment = Environment(
         loader=PackageLoader("facegrove.report", "."),
         autoescape=True,
@@ -32,15 +36,19 @@ def render_page(result: Evaluation, figures: Mapping[str, Drawing], command: str
         lstrip_blocks=True,
     )
     environment.filters["text"] = _text
-    mistakes = _mistakes(result)
-    return environment.get_template("page.html.jinja").render(
+    if isinstance(result, Evaluation):
+        template, mistakes = "classes", _mistakes(result)
+        shown = [_mistake(result, row, faces) for row in mistakes[:MISTAKES_SHOWN]]
+        own = {"tables": tables, "mistakes": shown, "more_mistakes": len(mistakes[MISTAKES_SHOWN:])}
+    else:
+        template, own = "targets", {"tables": target_tables, "errors": _largest_errors(result, faces)}
+    return environment.get_template(f"{template}.html.jinja").render(
+        own,
         summary=result.summary,
-        tables=tables,
         wording=wording,
         figures=figures,
         data_url=data_url,
-        mistakes=[_mistake(result, row, faces) for row in mistakes[:MISTAKES_SHOWN]],
-        more_mistakes=len(mistakes[MISTAKES_SHOWN:]),
+        short_number=short_number,
         faces=faces,
         command=command,
     )
@@ -52,20 +60,38 @@ def _text(text: str) -> Markup:
 
 
 def _mistakes(result: Evaluation) -> np.ndarray:
-    """Rows, from the most confident down. Repeats make the same mistake again, so each image has one."""
+    """Rows, from the most confident down."""
     wrong = np.flatnonzero(~result.correct)
-    wrong = wrong[np.argsort(-result.confidence[wrong], kind="stable")]
-    return wrong[np.sort(np.unique(result.images[wrong], return_index=True)[1])]
+    return _once_each(result, wrong[np.argsort(-result.confidence[wrong], kind="stable")])
+
+
+def _once_each(result: BaseEvaluation, rows: np.ndarray) -> np.ndarray:
+    """Repeats make the same mistake again, so each image keeps only its first row."""
+    return rows[np.sort(np.unique(result.images[rows], return_index=True)[1])]
 
 
 def _mistake(result: Evaluation, row: int, faces: bool) -> dict[str, Any]:
-    sample = result.outcomes.samples[row]
+    answer = {"predicted": result.classes[result.predicted[row]], "confidence": result.confidence[row]}
+    return _face(result, row, faces) | answer | {"label": result.samples[row].label}
+
+
+def _largest_errors(result: TargetEvaluation, faces: bool) -> list[dict[str, Any]]:
+    """Each face is ranked by its worst target, in that target's standard deviations."""
+    spreads = result.truth.std(axis=0)
+    errors = np.abs(result.predicted - result.truth) / np.where(spreads > 0, spreads, np.inf)
+    rows = _once_each(result, np.argsort(-errors.max(axis=1), kind="stable"))[:MISTAKES_SHOWN]
+    return [
+        _face(result, row, faces)
+        | {"target": result.targets[place], "true": result.truth[row, place], "predicted": result.predicted[row, place]}
+        for row, place in zip(rows, errors[rows].argmax(axis=1), strict=True)
+    ]
+
+
+def _face(result: BaseEvaluation, row: int, with_picture: bool) -> dict[str, Any]:
+    sample = result.samples[row]
     return {
-        "label": sample.label,
         "path": shown_path(sample.source) if isinstance(sample.source, Path) else sample.name,
-        "predicted": result.classes[result.predicted[row]],
-        "confidence": result.confidence[row],
-        "picture": _picture(result.plan.faces.crops[result.images[row]]) if faces else None,
+        "picture": _picture(result.plan.faces.crops[result.images[row]]) if with_picture else None,
     }
 
 

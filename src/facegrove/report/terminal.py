@@ -10,7 +10,7 @@ from rich.table import Table as RichTable
 from rich.text import Text
 
 from facegrove._utils.escaping import printable
-from facegrove.report import tables, wording
+from facegrove.report import tables, target_tables, wording
 from facegrove.report.tables import Table
 from facegrove.report.wording import Summary, layer_count, percent
 
@@ -20,6 +20,18 @@ CHANGES_SHOWN = 30
 
 def evaluation_text(summary: Summary) -> Iterator[RenderableType]:
     yield from _setting(summary)
+    yield from _target_scores(summary) if "targets" in summary else _class_scores(summary)
+
+
+def _target_scores(summary: Summary) -> Iterator[RenderableType]:
+    yield Text(f"\n{target_tables.intervals_line(summary)}")
+    if no_face := target_tables.no_face_line(summary):
+        yield Text(no_face, style="yellow")
+    for title, table in target_tables.titled_tables(summary).items():
+        yield _titled(title, table)
+
+
+def _class_scores(summary: Summary) -> Iterator[RenderableType]:
     yield from _accuracy("Accuracy", summary, summary["resampled_by"])
     if repeats := wording.repeats_line(summary):
         yield Text(repeats)
@@ -48,6 +60,20 @@ def study_text(summaries: Mapping[int, Summary]) -> Iterator[RenderableType]:
 
 
 def comparison_text(summary: Summary) -> Iterator[RenderableType]:
+    return _target_comparison(summary) if "targets" in summary else _class_comparison(summary)
+
+
+def _target_comparison(summary: Summary) -> Iterator[RenderableType]:
+    for name, run in ("A", summary["a"]), ("B", summary["b"]):
+        yield Text(name, style="bold")
+        yield from _origins(run)
+        yield Text()
+    yield Text(target_tables.intervals_line(summary))
+    yield _titled("Scores", target_tables.run_table(summary))
+    yield _titled("Difference, B minus A", target_tables.difference_table(summary["targets"]))
+
+
+def _class_comparison(summary: Summary) -> Iterator[RenderableType]:
     for name, run in ("A", summary["a"]), ("B", summary["b"]):
         yield Text(f"{name}: accuracy {percent(run['accuracy'])}", style="bold")
         yield from _origins(run)

@@ -88,7 +88,7 @@ def counts_line(summary: Summary) -> str:
         parts.append(f"{summary['subjects']:,} subjects")
         if summary["tested_subjects"] != summary["subjects"]:
             parts[-1] += f" ({summary['tested_subjects']:,} tested)"
-    parts.append(f"{len(summary['classes'])} classes")
+    parts.append(_outputs(summary))
     if summary["undecided"]:
         parts.append(f"{summary['undecided']:,} more images with votes but no label")
     if summary["skipped"]:
@@ -114,7 +114,7 @@ def settings_line(summary: Summary) -> str:
     pictures = {None: "each judged a crop or a photo", True: "all taken as crops", False: "all searched as photos"}
     return (
         f"Seed {summary['seed']}. Pictures: {pictures[settings['crops']]}. "
-        f"Features: {', '.join(settings['features'])}. {settings['classifier']}"
+        f"Features: {', '.join(settings['features'])}. {settings.get('classifier') or settings['regressor']}"
     )
 
 
@@ -125,4 +125,9 @@ def _data_line(data: Summary) -> str:
 def _model_line(model: Summary) -> str:
     trained = f", trained on {model['n']:,} faces" if "n" in model else ""
     name = model["path"] or "a model in memory"
-    return f"{name} ({len(model['classes'])} classes{trained}, balance {model['balance']:g})"
+    balance = "" if "targets" in model else f", balance {model['balance']:g}"
+    return f"{name} ({_outputs(model)}{trained}{balance})"
+
+
+def _outputs(record: Summary) -> str:
+    return counted(len(record["targets"]), "target") if "targets" in record else f"{len(record['classes'])} classes"

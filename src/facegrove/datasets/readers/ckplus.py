@@ -39,7 +39,8 @@ def read_ckplus(folder: Path, tree: Path, images: list[Path], neutral: bool) -> 
         labels |= dict.fromkeys(_first_frames(sequences, labels), "neutral")
     if unused := sum(frame.parent in labelled and frame not in labels for frame in frames):
         log.info("Left out %s: a label names only the last frame of its sequence.", counted(unused, "earlier frame"))
-    samples = (Sample(frame.relative_to(tree).as_posix(), frame, labels[frame]) for frame in sorted(labels))
+    root = folder if folder in tree.parents else tree
+    samples = (Sample(frame.relative_to(root).as_posix(), frame, labels[frame]) for frame in sorted(labels))
     return Dataset.of(samples, LAYOUT, files=files)
 
 

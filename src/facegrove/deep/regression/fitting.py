@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from facegrove._base.targets import Targets
 from facegrove.deep.cascade.learners import seeded
 from facegrove.deep.cascade.regressor import CascadeForestRegressor
 from facegrove.deep.predictor import cascade_inputs
+from facegrove.deep.regression.joint_ridge import as_targets
 from facegrove.deep.regression.kernel import fit_kernel_scores
 from facegrove.deep.regression.predictor import DeepRegressionPredictor
 from facegrove.deep.regression.weighted_scores import WeightedScores
@@ -28,18 +28,17 @@ def fit_deep_regression(
 
     Every target's cascade reads the scores of all targets, and has one more learner, which weighs its kernel scores.
     """
-    rng, lowest, highest = np.random.default_rng(seed), values.min(axis=0), values.max(axis=0)
-    # From 0 to 1, whatever their scale, the targets are to a linear window what class shares are.
-    places, n_targets = (values - lowest) / np.where(highest > lowest, highest - lowest, 1), values.shape[1]
-    groups = np.unique(groups, return_inverse=True)[1]
-    targets = Targets(np.zeros_like(groups), n_targets, np.ones(len(groups)), groups, places)
+    rng, targets, n_targets = np.random.default_rng(seed), as_targets(values, groups), values.shape[1]
     scanners = [each.set_params(n_jobs=n_jobs) for each in scanners_for(scanner, views, rng)]
     scans = [each._fit_targets(view, targets, None) for each, view in zip(scanners, views, strict=True)]
-    kernels, scores = zip(*(fit_kernel_scores(view, targets, rng, n_jobs) for view in [*views, *unscanned]), strict=True)
+    kernels, scores = zip(
+        *(fit_kernel_scores(view, targets, rng, n_jobs) for view in [*views, *unscanned]), strict=True
+    )
     inputs = cascade_inputs(unscanned, [*scans, *scores])
     score_columns = np.arange(-len(scores) * n_targets, 0).reshape(-1, n_targets).T + inputs.shape[1]
     cascades = []
-    for column, own_scores in zip(places.T, score_columns, strict=True):
+    for column, own_scores in zip(targets.class_shares().T, score_columns, strict=True):
         own = seeded(cascade, rng).set_params(learners=[*cascade.learners, WeightedScores(own_scores)], n_jobs=n_jobs)
-        cascades.append(own.fit(inputs, column, groups=groups)._predictor)
-    return DeepRegressionPredictor(list(kernels), [each._predictor for each in scanners], cascades, lowest, highest)
+        cascades.append(own.fit(inputs, column, groups=targets.groups)._predictor)
+    fitted = [each._predictor for each in scanners]
+    return DeepRegressionPredictor(list(kernels), fitted, cascades, values.min(axis=0), values.max(axis=0))

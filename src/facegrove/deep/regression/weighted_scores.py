@@ -9,7 +9,7 @@ from sklearn.base import RegressorMixin
 from facegrove._base.estimator import Estimator, saved_as
 from facegrove.deep.regression.predictor import LinearPredictor
 
-_PRIOR_ROWS = 20.0  # The plain mean of the scores counts as this many rows.
+_PRIOR_ROWS = 100.0  # The plain mean of the scores counts as this many rows.
 _UNITS_A_LEVEL = 2 / 255  # Scores are bytes, and a target's range spans half of them.
 
 

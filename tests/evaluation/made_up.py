@@ -48,7 +48,7 @@ def made_up_set(subjects=6, classes=CLASSES, seed=0, **columns):
 
 
 def rated_set(subjects=6, seed=0, **targets):
-    """Five faces a subject, whose band grows brighter with a level from 0 to 1. A target is a function of that level."""
+    """Five faces a subject, whose band grows brighter with a level from 0 to 1. A target is a function of that."""
     generator, samples, targets = np.random.default_rng(seed), [], targets or {"level": lambda level: level}
     for subject, take in np.ndindex(subjects, 5):
         level, pixels = generator.random(), generator.integers(40, 100, (48, 48))

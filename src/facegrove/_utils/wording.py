@@ -7,4 +7,4 @@ def counted(number: int, noun: str) -> str:
 
 def short_number(value: float) -> str:
     """Three significant digits, or the whole part if it has more."""
-    return f"{value:z.0f}" if 100 <= abs(value) < 1e15 else f"{value:z.3g}"
+    return f"{value:z.0f}" if 100 <= abs(value) < 1e15 else f"{value:z#.3g}".rstrip(".")

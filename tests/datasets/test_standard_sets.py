@@ -25,7 +25,7 @@ def test_ckplus_gives_labelled_peaks_from_anywhere_in_its_tree(ckplus, place, ca
     caplog.set_level(logging.INFO)
     dataset = load_dataset(ckplus / place)
     above = {".": "cohn-kanade-images/", "..": "CK+/cohn-kanade-images/", "Emotion": "cohn-kanade-images/"}
-    assert dataset.samples[0].name.startswith(f"{above.get(caplog, '')}S005/")
+    assert dataset.samples[0].name.startswith(f"{above.get(place, '')}S005/")
     assert [(sample.name.rpartition("images/")[2], sample.label, sample.subject) for sample in dataset.samples] == [
         ("S005/001/S005_001_00000003.png", "disgust", "S005"),
         ("S005/002/S005_002_00000003.png", "contempt", "S005"),

@@ -5,7 +5,8 @@ from typing import BinaryIO, NamedTuple
 
 from PIL import Image
 
-_HDR_CURVES = (16, 18)  # PQ and HLG, as ITU-T H.273 numbers them.
+from facegrove.faces.transfer_curves import HDR_CURVES
+
 _HEADER_BYTES = 16_384
 _TAGS_BY_FORMAT = {"AVIF": rb"colrnclx\0(.)\0(.)", "PNG": rb"\0\0\0\x04cICP(.)(.)"}
 
@@ -26,7 +27,7 @@ def hdr_tags(image: Image.Image, file: BinaryIO | None) -> ColourTags | None:
         # Beside a gain map, the tags may describe another rendering than the one that is decoded.
         if b"tmap" not in header and (found := re.search(_TAGS_BY_FORMAT[image.format], header, re.DOTALL)):
             tags = ColourTags(*map(ord, found.groups()))
-    return tags if tags and tags.curve in _HDR_CURVES else None
+    return tags if tags and tags.curve in HDR_CURVES else None
 
 
 def tone_mapped(image: Image.Image, tags: ColourTags) -> Image.Image:

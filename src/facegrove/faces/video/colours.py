@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING, Any
 import cv2
 import numpy as np
 
+from facegrove.faces.transfer_curves import HDR_CURVES, HLG, PQ
+
 if TYPE_CHECKING:
     from av import VideoFrame
     from av.video.reformatter import VideoReformatter
@@ -14,7 +16,7 @@ if TYPE_CHECKING:
 _BT2020 = 9
 _SCALER_MATRICES = (0, 1, 2, 4, 5, 6, 7, _BT2020)
 _YCGCO, _CONSTANT_LUMINANCE, _ICTCP = 8, (10, 13), 14
-_LINEAR, _PQ, _HLG = 8, 16, 18
+_LINEAR = 8
 _DECADES_BY_LOG_CURVE = {9: 2.0, 10: 2.5}
 
 _GAMMA = 2.4
@@ -31,8 +33,8 @@ _WIDE_PRIMARIES = {
 }
 _RGB_FROM_YCGCO = np.array([[1.0, -1, 1], [1, 1, 0], [1, -1, -1]])
 _ICTCP_FROM_LMS = {
-    _PQ: np.array([[2048, 2048, 0], [6610, -13613, 7003], [17933, -17390, -543]]) / 4096,
-    _HLG: np.array([[2048, 2048, 0], [3625, -7465, 3840], [9500, -9212, -288]]) / 4096,
+    PQ: np.array([[2048, 2048, 0], [6610, -13613, 7003], [17933, -17390, -543]]) / 4096,
+    HLG: np.array([[2048, 2048, 0], [3625, -7465, 3840], [9500, -9212, -288]]) / 4096,
 }
 _LMS_FROM_BT2020 = np.array([[1688, 2146, 262], [683, 2951, 462], [99, 309, 3688]]) / 4096
 
@@ -60,12 +62,12 @@ def to_rgb(frame: "VideoFrame", width: int, reformatter: "VideoReformatter") -> 
         gamut = _to_bt709(_BT2020) @ np.linalg.inv(_LMS_FROM_BT2020)
     elif matrix in _CONSTANT_LUMINANCE:
         signal = _from_constant_luminance(components())
-    elif curve in (_LINEAR, _PQ, _HLG, *_DECADES_BY_LOG_CURVE) or primaries == _BT2020:
+    elif curve in (_LINEAR, *HDR_CURVES, *_DECADES_BY_LOG_CURVE) or primaries == _BT2020:
         signal = scaled("gbrp16le")
     else:
         return scaled("rgb24")
     light = _light(curve)
-    if curve in (_PQ, _HLG):
+    if curve in HDR_CURVES:
         light = _tone_mapped(light, light[signal[::8, ::8].max(axis=2)])
     words: np.ndarray = cv2.transform(_as_words(light)[signal], gamut)
     return _encoding()[words]
@@ -79,10 +81,10 @@ def _as_words(values: np.ndarray) -> np.ndarray:
 def _light(curve: int) -> np.ndarray:
     """The light for each 16-bit signal: in nits for HDR, and otherwise up to 1."""
     signal = np.linspace(0, 1, _TOP + 1)
-    if curve == _PQ:
+    if curve == PQ:
         root = signal ** (32 / 2523)
         light = 10_000 * (np.maximum(root - 107 / 128, 0) / (2413 / 128 - 2392 / 128 * root)) ** (8192 / 1305)
-    elif curve == _HLG:
+    elif curve == HLG:
         scene = np.where(signal <= 0.5, signal**2 / 3, (np.exp((signal - 0.55991073) / 0.17883277) + 0.28466892) / 12)
         light = 1000 * scene**1.2
     elif curve in _DECADES_BY_LOG_CURVE:

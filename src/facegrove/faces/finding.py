@@ -133,7 +133,11 @@ def _add_faces(faces: list[Face], image: np.ndarray, views: list[Square]) -> lis
 def _add_confirmed(known: list[Face], image: np.ndarray, proposals: Iterable[Square]) -> list[Face]:
     faces = list(known)
     for proposal in proposals:
-        if not is_taken(proposal, faces) and (face := _confirm(image, proposal)) and not is_taken(face.square, faces):
+        if (
+            not is_taken(proposal, faces)
+            and (face := confirm_face(image, proposal))
+            and not is_taken(face.square, faces)
+        ):
             faces.append(face)
     return largest_first(faces)
 
@@ -146,7 +150,7 @@ def is_taken(square: Square, faces: list[Face]) -> bool:
     return any(square.distance_to(face.square) < face.square.side / 2 for face in faces)
 
 
-def _confirm(image: np.ndarray, proposal: Square) -> Face | None:
+def confirm_face(image: np.ndarray, proposal: Square) -> Face | None:
     """Fit a proposed face the right way up. The detectors also fire on turned faces, and take them for upright."""
     fit = _settle(image, fit_landmarks(image, proposal).landmarks)
     if fit.logit >= _SURELY_UPRIGHT_LOGIT:

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 import pytest
 from evaluation.made_up import SMALL
-from scenes import head, masked_head, scene, write_video
+from scenes import head, masked_head, scene, stranger, write_video
 from scipy.spatial.transform import Rotation
 
 from facegrove import Recognizer
@@ -64,6 +64,11 @@ def test_landmarks_beyond_the_frame_are_hidden(portrait, face, down, obstacle):
     assert find_obstacle(portrait, face.moved(0, down)) == obstacle
 
 
+def test_a_frame_that_cuts_the_lower_lip_hides_the_mouth_and_one_that_cuts_the_chin_does_not(portrait, face):
+    obstacles = [find_obstacle(portrait[: int(face.landmarks[point, 1])], face) for point in (17, 199)]
+    assert obstacles == ["hidden_mouth", "clear"]
+
+
 def test_covered_frames_keep_their_track_and_stay_out_of_the_average(recognizer, tmp_path):
     heads = [head()] * 3 + [masked_head()] * 3 + [head()[:, ::-1]]
     video = write_video(tmp_path / "a.mp4", [scene((40, 20), heads=[each]) for each in heads])
@@ -99,6 +104,12 @@ def test_a_model_trained_on_masked_faces_labels_them_and_no_other_covered_ones(t
     recognizer = Recognizer.load(tmp_path / "masks.fgv")
     assert recognizer.describe()["n"] == 12
     assert [recognizer.predict(each)[0].label for each in (masked_head(125), with_dark_glasses())] == ["masked", None]
+    bare = [
+        Sample(f"{label}{side}", draw(side), label)
+        for side in (120, 130, 140)
+        for label, draw in [("a", head), ("b", stranger)]
+    ]
+    assert Recognizer(SMALL, start_from=recognizer).fit(Dataset.of(bare, "bare")).predict(masked_head())[0].label
 
 
 @pytest.mark.parametrize(

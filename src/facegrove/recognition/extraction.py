@@ -22,7 +22,6 @@ from facegrove.recognition.predictions import Prediction
 BATCH_SIZE = 64
 """The most pictures or frames that are classified at once."""
 _FRAMES_AHEAD = 3
-_USUAL_SCOPE = Scope()
 
 
 class Extracted(NamedTuple):
@@ -59,9 +58,7 @@ def extract_from_video(
     return ahead(tracked(), BATCH_SIZE, n_jobs)
 
 
-def aligned_faces(
-    blank: Prediction, image: np.ndarray, tracks: Mapping[Face, int | None], scope: Scope = _USUAL_SCOPE
-) -> Extracted:
+def aligned_faces(blank: Prediction, image: np.ndarray, tracks: Mapping[Face, int | None], scope: Scope) -> Extracted:
     """Faces within `scope` get the status `ok`."""
     results = [
         _found(_with_status(blank, find_obstacle(image, face), scope), number, face, track)

@@ -78,4 +78,5 @@ def with_record(model: FaceModel, faces: PreparedDataset, seed: int) -> FaceMode
     digests = picture_digests(faces)
     if model.base and model.base.digests is not None:
         digests = np.vstack([digests, model.base.digests])
-    return replace(model, training=training, digests=digests, scope=Scope.of(faces.obstacles, faces.labels))
+    scope = Scope.of(faces.obstacles, faces.labels) | (model.base.scope if model.base else Scope())
+    return replace(model, training=training, digests=digests, scope=scope)

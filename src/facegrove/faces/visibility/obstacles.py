@@ -24,8 +24,8 @@ OBSTACLES = {
 """Saved models keep these names."""
 
 _MAX_YAW, _MAX_PITCH = 52, 40  # The landmarks understate both: a three-quarter view measures 38°, and a profile 58°.
-_MIN_CLEAR_PROBABILITY = 0.5
-_MOUTH = [13, 14, 61, 291]
+_MIN_CLEAR_PROBABILITY = 0.4
+_UNDER_LOWER_LIP = 18  # A crop repeats the frame's edge, so a lip that touches it would be drawn out into a gape.
 
 
 def find_obstacle(image: np.ndarray, face: Face) -> str:
@@ -37,7 +37,7 @@ def find_obstacle(image: np.ndarray, face: Face) -> str:
     *_, probabilities = bundled_detector().layers(face_grids(face.activations))
     if probabilities[0] < _MIN_CLEAR_PROBABILITY:
         return CLASSES[1 + probabilities[1:].argmax()]
-    if not _is_in_frame(face.landmarks[_MOUTH].mean(axis=0), image):
+    if not _is_in_frame(face.landmarks[_UNDER_LOWER_LIP], image):
         return "hidden_mouth"
     if not any(_is_in_frame(eye, image) for eye in eye_centres(face.landmarks)):
         return "hidden_eyes"

@@ -7,7 +7,7 @@ import numpy as np
 from facegrove._utils.model_file import stored_as
 from facegrove.faces.visibility.obstacles import CLEAR, OBSTACLES
 
-# Pictures from the web have up to 3% of one obstacle, and 10% within a class, which teaches a model little.
+# FER2013 has about 3% of one obstacle, and up to 14% within a class, which is too little to count.
 _SHARE_OF_SET, _SHARE_OF_CLASS = 0.06, 1 / 3
 _FEWEST_FACES = 3
 

@@ -2,7 +2,7 @@
 
 Each seed draws a folder of faces from FER2013's validation split, which the bundled model was not trained on, and
 scores on the rest of that split. The model is retrained every ten labels, which is less often than in the browser.
-The saving is the share of labels that our order does without, to reach each mean accuracy of the random order.
+Each row takes the random order's mean accuracy as a target, and gives the labels at which each order first reaches it.
 """
 
 import numpy as np
@@ -49,9 +49,13 @@ def accuracies(learner, samples, seed, by_model, arguments):
     return scores
 
 
+def labels_to_reach(target, curve):
+    return next((STEP * steps for steps, accuracy in enumerate(curve, start=1) if accuracy >= target), np.nan)
+
+
 def main():
     parser = parser_for(__doc__, "fer2013")
-    parser.add_argument("--seeds", type=int, default=5)
+    parser.add_argument("--seeds", type=int, default=8)
     parser.add_argument("--labels", type=int, default=200)
     parser.add_argument("--folder-size", type=int, default=1000)
     parser.add_argument("--model", default="bundled", help="the model to start from")
@@ -64,16 +68,15 @@ def main():
     runs = [(seed, by_model) for by_model in (False, True) for seed in range(arguments.seeds)]
     curves = list(thread_map(lambda run: accuracies(learner, samples, *run, arguments), runs, THREADS))
     random, ours = np.reshape(curves, (2, arguments.seeds, -1))
-    counts = STEP * np.arange(1, random.shape[1] + 1)
-    best_so_far = np.maximum.accumulate(ours.mean(axis=0))
-    print("| Labels | Random order | Our order | Standard error of the gap | Labels ours needs | Saving |")
-    print("| ---: " * 6 + "|")
-    for step in range(len(counts) // 4 - 1, len(counts), len(counts) // 4):
-        target, error = random[:, step].mean(), (ours - random)[:, step].std(ddof=1) / np.sqrt(arguments.seeds)
-        needed = np.interp(target, best_so_far, counts, right=np.nan)
+    print("| Labels | Random order | Our order | Standard error of the gap | Random needs | Ours needs | Saving |")
+    print("| ---: " * 7 + "|")
+    steps = random.shape[1]
+    for step in range(steps // 4 - 1, steps, steps // 4):
+        target, error = random.mean(axis=0)[step], (ours - random)[:, step].std(ddof=1) / np.sqrt(arguments.seeds)
+        by_random, by_ours = (labels_to_reach(target, order.mean(axis=0)) for order in (random, ours))
         print(
-            f"| {counts[step]} | {target:.1%} | {ours[:, step].mean():.1%} | {error:.1%} "
-            f"| {needed:.0f} | {1 - needed / counts[step]:.0%} |"
+            f"| {STEP * (step + 1)} | {target:.1%} | {ours[:, step].mean():.1%} | {error:.1%} "
+            f"| {by_random} | {by_ours} | {1 - by_ours / by_random:.0%} |"
         )
 
 

@@ -3,7 +3,7 @@ import pytest
 from labelling.sessions import label, opened, settled, true_class, write_crops
 
 from facegrove.labelling.learner import Learner
-from facegrove.labelling.order import Suggestion, is_in_random_share, next_faces, shuffled_place
+from facegrove.labelling.order import RANDOM_AT_FIRST, Suggestion, is_in_random_share, next_faces, shuffled_place
 from facegrove.labelling.session import Choice
 
 
@@ -30,10 +30,12 @@ def test_suggestions_come_from_the_base_model_and_then_from_the_labels_and_are_n
     assert np.mean([f"my {true_class(name)}" == text for name, text in suggested(session).items()]) > 0.8
 
 
-def test_every_fifth_face_is_random_and_the_others_are_the_least_sure(session):
+def test_the_first_faces_and_every_fifth_are_random_and_the_others_are_the_least_sure(session):
     faces = session.waiting()
     margins = dict(zip(faces, np.random.default_rng(0).random(len(faces)), strict=True))
-    order = next_faces(faces, {face: Suggestion("a", 1, margin) for face, margin in margins.items()}, 0, len(faces))
+    suggestions = {face: Suggestion("a", 1, margin) for face, margin in margins.items()}
+    assert all(is_in_random_share(face.photo.name) for face in next_faces(faces, suggestions, 0, 10))
+    order = next_faces(faces, suggestions, RANDOM_AT_FIRST, len(faces))
     assert set(order) == set(faces)
     assert [is_in_random_share(face.photo.name) for face in order[:10]] == [False, False, False, False, True] * 2
     places = [shuffled_place(face.photo.name) for face in order if is_in_random_share(face.photo.name)]
@@ -42,7 +44,7 @@ def test_every_fifth_face_is_random_and_the_others_are_the_least_sure(session):
 
 
 def test_the_score_is_of_the_random_share_by_models_that_never_saw_the_person(session):
-    # Each person shows one class, and a quarter of the other faces get a wrong label.
+    # Each person shows one class, and some faces outside the share get a wrong label.
     session.add_classes(["anger", "happy"])
     choices = []
     for number, face in enumerate(session.waiting()):

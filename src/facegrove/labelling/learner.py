@@ -6,7 +6,7 @@ from dataclasses import dataclass, fields, replace
 import numpy as np
 
 from facegrove.datasets.duplicates import duplicate_groups
-from facegrove.datasets.groups import fold_groups
+from facegrove.datasets.groups import fold_groups, is_in_lone_group
 from facegrove.datasets.prepared import PreparedDataset
 from facegrove.datasets.table import Dataset, Sample
 from facegrove.faces.preparation import PreparedFaces
@@ -80,23 +80,29 @@ class Learner:
         untaught = [name for name in classes if name in known and name not in taught]
         if len(names := [*taught, *untaught]) < 2:
             return [None] * len(faces)
-        features, table = _features(faces), np.zeros((len(faces), len(names)))
+        features = _features(faces)
+        own = self.probabilities(model, features) if model else np.zeros((len(faces), 0))
+        table = own
         if untaught:
-            levels = features[BASE_OUTPUTS][:, list(map(known.index, untaught))]
-            table[:, len(taught) :] = np.exp(levels / -LEVELS_A_NAT)
-        if model:
-            left_over = np.maximum(1 - table.sum(axis=1, keepdims=True), 0)
-            table[:, : len(taught)] = self.probabilities(model, features) * left_over
-        table /= table.sum(axis=1, keepdims=True)
-        second, first = np.sort(table)[:, -2:].T
-        made = map(Suggestion, np.array(names)[table.argmax(axis=1)].tolist(), first, first - second)
+            of_base = np.exp(features[BASE_OUTPUTS][:, list(map(known.index, untaught))] / -LEVELS_A_NAT)
+            table = np.hstack([own * np.maximum(1 - of_base.sum(axis=1, keepdims=True), 0), of_base])
+            table /= table.sum(axis=1, keepdims=True)
+        # The model gains more from faces that it doubts itself than from those that the base doubts.
+        second, first = np.sort(own if model else table)[:, -2:].T
+        made = map(
+            Suggestion,
+            np.array(names)[table.argmax(axis=1)].tolist(),
+            table.max(axis=1).tolist(),
+            (first - second).tolist(),
+        )
         scope = model.scope if model else Scope()
         return [each if face.obstacle in scope else None for face, each in zip(faces, made, strict=True)]
 
     def score(self, examples: Examples, give_up: Callable[[], bool] = bool) -> Score | None:
-        """None if too few faces of the random share are labelled, or if `give_up` says so between two folds."""
+        """None if the random share has too few faces or groups, or if `give_up` says so between two folds."""
         tested_groups = np.unique(examples.groups[examples.is_random])
-        if examples.is_random.sum() < LEAST_TESTED or len(tested_groups) < 2:
+        is_lone = is_in_lone_group(examples.labels, examples.groups)[examples.is_random]
+        if len(is_lone) < LEAST_TESTED or len(tested_groups) < 2 or is_lone.mean() > 0.5:
             return None
         correct = np.zeros(len(examples.labels), bool)
         for fold in range(min(_FOLDS, len(tested_groups))):

@@ -14,13 +14,13 @@ from facegrove.datasets.readers.manifest import row_sample
 from facegrove.datasets.table import Sample
 from facegrove.datasets.tabular.boxes import box_form, read_box
 from facegrove.datasets.tabular.cells import WORKBOOK_SUFFIXES
-from facegrove.datasets.tabular.paths import Locator, written_path
-from facegrove.datasets.text import folded, log
+from facegrove.datasets.text import log
 from facegrove.errors import FacegroveError
 from facegrove.faces.images import Box
 from facegrove.labelling import grouping
 from facegrove.labelling.folder import Folder
 from facegrove.labelling.grouping import label_of, person_of, take_of
+from facegrove.labelling.paths import path_cell, records_by_photo
 from facegrove.labelling.photos import Photo, PhotoFace
 from facegrove.labelling.table import EditableTable, Record
 
@@ -51,7 +51,7 @@ class Manifest:
         self._folder.file(source)
         self._table = EditableTable(source)
         self._boxes = {record: self._read_box(record) for record in self._table.records}
-        self._records = self._records_by_photo()
+        self._records = records_by_photo(self._table, source)
         self._records_by_face = defaultdict[PhotoFace, list[Record]](list)
         self._added: set[Record] = set()
         self.entries: dict[PhotoFace, Entry] = {}
@@ -155,7 +155,7 @@ class Manifest:
 
     def _add_row(self, photo: Photo) -> Record:
         record = self._table.add()
-        self._table.set(record, "path", _path_cell(photo.name))
+        self._table.set(record, "path", path_cell(photo.name))
         self._records[photo.name].append(record)
         self._boxes[record] = None
         self._added.add(record)
@@ -190,26 +190,3 @@ class Manifest:
             return read_box(record.row.cells, form) if (form := box_form(self._table.columns)) else None
         except ValueError as error:
             raise FacegroveError(f"{self.path}, line {record.row.line}: the box {error}.") from None
-
-    def _records_by_photo(self) -> defaultdict[str, list[Record]]:
-        """A path that takes a search is spelled out, because readers stop searching once any row needs none."""
-        root, records = self._folder.root, [record for record in self._table.records if record.row.cells["path"]]
-        cells = [record.row.cells["path"] for record in records]
-        # The first cell is always found, which keeps the search from leaving the folder.
-        known = (self.path if self.path.exists() else self._workbook or self.path).name
-        files = Locator(self.path, None).locate([known, *cells])[1:] if cells else []
-        if files and not any(map(os.path.exists, files)):
-            with suppress(FacegroveError):
-                files = Locator(self.path, root).locate(cells)
-        by_photo = defaultdict(list)
-        for record, cell, file in zip(records, cells, files, strict=True):
-            name = Path(os.path.relpath(os.path.realpath(Path(file).parent), root), Path(file).name).as_posix()
-            if folded(os.path.normpath(root / written_path(cell))) != folded(os.path.normpath(file)):
-                self._table.set(record, "path", _path_cell(name))
-            by_photo[name].append(record)
-        return by_photo
-
-
-def _path_cell(name: str) -> str:
-    """Readers drop spaces and quotes from the start of a cell."""
-    return f"./{name}" if name[0].isspace() or name[0] in "\"'" else name

@@ -8,13 +8,14 @@ from typing import NamedTuple
 from facegrove.labelling.photos import PhotoFace, draw
 
 RANDOM_EVERY = 5
+RANDOM_AT_FIRST = 20  # A model that has seen only hard faces is too poor to say which others are.
 
 
 class Suggestion(NamedTuple):
     label: str
     probability: float
     margin: float
-    """How far its probability lies above the next class's."""
+    """How far the model's likeliest class lies above its next."""
 
 
 @lru_cache(maxsize=100_000)
@@ -43,5 +44,6 @@ def next_faces(
     hard = heapq.nsmallest(count, (face for face in waiting if not is_in_random_share(face.photo.name)), sureness)
     chosen = []
     for turn in range(done + 1, done + 1 + min(count, len(waiting))):
-        chosen.append((random if random and (turn % RANDOM_EVERY == 0 or not hard) else hard).pop(0))
+        is_random_turn = turn <= RANDOM_AT_FIRST or turn % RANDOM_EVERY == 0
+        chosen.append((random if random and (is_random_turn or not hard) else hard).pop(0))
     return chosen

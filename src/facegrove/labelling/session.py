@@ -1,19 +1,17 @@
 """A folder that is being labelled: the user's choices, and the reading and training that go on meanwhile."""
 
-import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from itertools import chain, count, zip_longest
+from itertools import chain, zip_longest
 from pathlib import Path
 from threading import Lock, RLock
 
 from facegrove._utils.files import check_writable, claimed
-from facegrove.datasets import load_dataset
 from facegrove.datasets.classes import canonical_class, class_key, ordered_classes
 from facegrove.datasets.detection.table_kinds import is_table
 from facegrove.datasets.table import Sample
-from facegrove.datasets.text import report_left_out, spelling_key
+from facegrove.datasets.text import spelling_key
 from facegrove.errors import FacegroveError
 from facegrove.labelling.folder import Folder
 from facegrove.labelling.learner import Learner
@@ -22,6 +20,7 @@ from facegrove.labelling.names import checked_class, checked_name
 from facegrove.labelling.notes import Notes
 from facegrove.labelling.order import next_faces, shuffled_place
 from facegrove.labelling.photos import Photo, PhotoFace, read_photo
+from facegrove.labelling.saving import train_and_save
 from facegrove.labelling.takes import read_take, writing_take
 from facegrove.labelling.teaching import Teaching
 from facegrove.labelling.worker import Worker
@@ -95,7 +94,7 @@ class Session:
     def entry(self, face: PhotoFace) -> Entry:
         """With the label spelled as its class is."""
         label, person = self.manifest.entries.get(face, Entry())
-        return Entry(label and next(name for name in self.classes if class_key(name) == class_key(label)), person)
+        return Entry(next((name for name in self.classes if class_key(name) == class_key(label)), label), person)
 
     @property
     def is_training(self) -> bool:
@@ -192,21 +191,12 @@ class Session:
         return faces
 
     def save_model(self) -> tuple[Path, Recognizer]:
-        """Train from the manifest as `train` does, into a new file."""
+        with self.current():
+            labels = self.manifest.labels()
+            if len({self.entry(face).label for face in self.labelled()}) < 2:
+                raise FacegroveError("Label faces of two classes first.")
         with self._saving:
-            with self.current():
-                labels = self.manifest.labels()
-                if len({self.entry(face).label for face in self.labelled()}) < 2:
-                    raise FacegroveError("Label faces of two classes first.")
-            dataset = load_dataset(self.manifest.path, classes=labels)
-            outside = {sample.name for sample in dataset.samples if not self.folder.holds(str(sample.source))}
-            report_left_out(sorted(outside), f"outside {self.folder.root}")
-            dataset = dataset.with_samples(sample for sample in dataset.samples if sample.name not in outside)
-            recognizer = Recognizer(self.learner.recipe, n_jobs=self.learner.n_jobs).fit(dataset)
-            paths = (self.folder.root / f"model{f'-{number}' if number > 1 else ''}.fgv" for number in count(1))
-            path = next(path for path in paths if not os.path.lexists(path))
-            recognizer.save(path)
-            return path, recognizer
+            return train_and_save(self.folder, self.manifest.path, labels, self.learner)
 
     def _known_class(self, name: str) -> str:
         if name not in self.classes:

@@ -1,6 +1,6 @@
 // The three views, and the keys.
 
-import { byId, write } from "../common/dom.js";
+import { byId, complain, write } from "../common/dom.js";
 import { findServer, server } from "../common/server.js";
 import "./classes.js";
 import { undo } from "./history.js";
@@ -45,6 +45,11 @@ byId("undo").onclick = undoLast;
 document.addEventListener("keydown", onKey);
 // Enter accepts the suggestion, so it must not press again what the mouse last clicked.
 document.addEventListener("click", ({ detail, target }) => detail && target.closest("button")?.blur());
+document.addEventListener("dragover", (event) => event.preventDefault());
+document.addEventListener("drop", (event) => {
+  event.preventDefault(); // The browser would leave the page to show the file.
+  complain("To label more photos, copy them into the folder and reload this page.");
+});
 server.addEventListener("about", ({ detail }) => write(byId("model"), detail.model));
 findServer();
 follow(queue.shownKey);

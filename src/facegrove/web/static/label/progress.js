@@ -9,9 +9,9 @@ function basis({ score, trained_on, random, least_random }) {
   if (!trained_on) return "It starts to learn once two classes have a face.";
   const trained = `Trained on ${counted(trained_on, "face")}.`;
   if (!score && random < least_random) {
-    return `${trained} It is scored only on faces picked at random, about one in five: ${random} of the first ${least_random} are labelled.`;
+    return `${trained} A first score needs ${least_random} faces picked at random, and has ${random}.`;
   }
-  if (!score) return `${trained} A score follows once each class has other people or takes to learn from.`;
+  if (!score) return `${trained} A score follows once each class has a second take or, where faces are named, a second person.`;
   const tested = `${trained} Tested on ${counted(score.faces, "face")} picked at random`;
   if (score.by_person) return `${tested}, of ${score.groups} people, by models that never saw that person.`;
   return `${tested}, by models that never saw them. Name everyone to learn how it does on new people.`;

@@ -57,7 +57,7 @@ function draw() {
   if (!photo.is_crop) drawPhoto();
   write(byId("obstacle"), face().obstacle);
   write(byId("file"), face().photo);
-  write(byId("several"), isSeveral ? `· ${photo.faces.length} faces: choose one by its box, or with ← and →` : "");
+  write(byId("several"), isSeveral ? `· ${photo.faces.length} faces: choose by box, or ← →` : "");
   drawAnswers(byId("answers"), label, face());
 }
 

@@ -35,6 +35,7 @@ from facegrove.model import BASE_OUTPUTS, LEVELS_A_NAT, FaceModel, RecipeRecord,
 _SOURCE_TESTS = {Asymmetry: classes_differ_by_side, Activations: adds_to_scores}
 _FACES_A_CLASS_TO_HOLD_OUT = 4  # With fewer, held-out scores are worse than chance and would mislead the cascade.
 _FACES_FOR_PERCEPTRON = 2000  # On fewer it adds time and nothing else.
+_LEAST_GAIN_IN_R2 = 0.02  # Held-out scores creep up with depth by less than this, and new faces gain nothing.
 _BASE_POWER = 0.6  # Forests on few faces are less sure than a base is, and a layer expects its learners to be alike.
 
 
@@ -162,13 +163,13 @@ class Recipe:
         return FaceModel(sources, predictor, (), 0.0, record, base=self.base, targets=tuple(targets))
 
     def regression(self) -> tuple[MultiGrainedScanner, CascadeForestRegressor]:
-        """The recipe's scanner, and a cascade for numbers that has the size and the stopping rule of its own."""
+        """The recipe's scanner, and a cascade for numbers that is sized after its own."""
         scanner, cascade = self.model.scanner, self.model.cascade or CascadeForestClassifier()
         if scanner is None or set(scanner.kinds) != {"linear"}:
             raise FacegroveError(f"The {self.name} recipe learns only classes. For numbers, use the default recipe.")
         forests = [
             ForestRegressor(
-                cascade.n_estimators,
+                max(1, cascade.n_estimators // 2),  # Every target has forests of its own.
                 kind=kind,
                 max_features=share,
                 min_samples_leaf=2,
@@ -176,8 +177,8 @@ class Recipe:
             )
             for kind, share in (("random", 0.1), ("extra", 0.3))
         ]
-        stopping = {name: getattr(cascade, name) for name in ("cv", "max_layers", "tol", "patience")}
-        return scanner, CascadeForestRegressor(forests, validation_fraction=None, **stopping)
+        stopping = {name: getattr(cascade, name) for name in ("cv", "max_layers", "patience")}
+        return scanner, CascadeForestRegressor(forests, validation_fraction=None, tol=_LEAST_GAIN_IN_R2, **stopping)
 
     def _useful_sources(
         self, features: Features, labels: np.ndarray, groups: np.ndarray, seed: int

@@ -52,7 +52,7 @@ class KernelScores:
         return np.vstack(scores).clip(0, 1)
 
 
-@stored_as("deep_regression", "kernels", "scanners", "cascades", "lowest", "highest")
+@stored_as("deep_regression", "kernels", "scanners", "cascades", "centres", "lowest", "highest")
 @dataclass(frozen=True, eq=False)
 class DeepRegressionPredictor:
     kernels: list[KernelScores]
@@ -60,7 +60,8 @@ class DeepRegressionPredictor:
     scanners: list[ScannerPredictor]
     """As `DeepForestPredictor`'s."""
     cascades: list[CascadePredictor]
-    """One for each target. It gives a value's place from 0, at the lowest in training, to 1, at the highest."""
+    """One for each target. With its centre added, it gives a value's place from 0, at `lowest`, to 1, at `highest`."""
+    centres: np.ndarray
     lowest: np.ndarray
     highest: np.ndarray
 
@@ -80,4 +81,4 @@ class DeepRegressionPredictor:
         return cascade_inputs(views[len(scans) :], [*scans, *scores])
 
     def _places(self, inputs: np.ndarray, n_jobs: int | None) -> np.ndarray:
-        return np.hstack([cascade.predict(inputs, n_jobs) for cascade in self.cascades])
+        return self.centres + np.hstack([cascade.predict(inputs, n_jobs) for cascade in self.cascades])

@@ -28,6 +28,19 @@ def model_file(tmp_path_factory: pytest.TempPathFactory) -> Path:
 
 
 @pytest.fixture(scope="session")
+def target_model_file(tmp_path_factory: pytest.TempPathFactory) -> Path:
+    """A small model of numbers: one plain, one tiny and one far from zero. The last two are named like columns."""
+    from evaluation.made_up import rated_set
+
+    from facegrove import Recognizer
+
+    path = tmp_path_factory.mktemp("model") / "level.fgv"
+    rated = rated_set(level=lambda level: level, x=lambda level: 1e-9 * level, yaw=lambda level: 1e6 + level)
+    Recognizer().fit(rated, crops=True).save(path)
+    return path
+
+
+@pytest.fixture(scope="session")
 def portrait():
     """A public-domain portrait, 256 × 240, with a face about 100 pixels high."""
     from skimage import data

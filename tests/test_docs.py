@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from datasets.trees import texture, write
 from distributed import LocalCluster
-from evaluation.made_up import SMALL, run_command
+from evaluation.made_up import SMALL, rated_set, run_command, write_ratings
 from scenes import scene, write_picture, write_video
 
 from facegrove.recipes import RECIPES
@@ -42,6 +42,7 @@ def workspace(tmp_path, monkeypatch, model_file):
     for session in "sub-01_task-films", "sub-02_task-films":
         write(Path(f"study/{session}_events.tsv"), "onset\tduration\ttrial_type\n0\t0.2\trest\n0.2\t0.3\tcomedy\n")
         shutil.copy("talk.mp4", f"study/{session}_video.mp4")
+    write_ratings(rated_set(3, valence=lambda level: level, arousal=lambda level: level**2), Path())
     for person in range(6):
         for code, label, short in (1, "anger", "AN"), (5, "happy", "HA"):
             pixels, frame = texture(10 * person + code), f"S{person:03}/{code:03}/S{person:03}_{code:03}_00000011"

@@ -6,10 +6,11 @@ from facegrove.analysis.frames import Frames
 from facegrove.analysis.labelling import STATUSES, row_type
 from facegrove.analysis.participant import Choice
 from facegrove.analysis.tables import condition_rows
+from facegrove.recognition.outputs import Outputs
 
 
 def frames_of(times, values, statuses=None, blinks=0):
-    rows = np.zeros(len(times), row_type(1))
+    rows = np.zeros(len(times), row_type(Outputs(("happy",))))
     rows["time"], rows["values"][:, 0], rows["blink"] = times, values, blinks
     rows["status"] = [STATUSES.index(status) for status in statuses or ["ok"] * len(times)]
     rows["track"] = rows["face"] = np.where(rows["status"] == STATUSES.index("unreadable"), -1, 0)

@@ -23,6 +23,7 @@ from facegrove.datasets.text import counted, log
 from facegrove.model import BUNDLED, BUNDLED_FILE, FaceModel
 from facegrove.recognition.distributed import SharedVideo
 from facegrove.recognition.inference import Request
+from facegrove.recognition.outputs import Outputs
 
 CACHE_FOLDER = ".facegrove-cache"
 # Any other fault, such as a lack of memory or a lost drive, may be gone by the next run.
@@ -47,7 +48,7 @@ class Cache:
 
     def __init__(self, out: Path, model: FaceModel, digest: str, request: Request) -> None:
         self._folder, self._model, self._request = out / CACHE_FOLDER, model, request
-        self._row_type = row_type(len(model.classes))
+        self._row_type = row_type(Outputs.of(model))
         self._settings = [version("facegrove"), digest, model.balance, request.every]
 
     def fill(self, recordings: Sequence[Recording], n_jobs: int | None) -> Generator[Recording]:

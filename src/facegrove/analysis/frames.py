@@ -1,6 +1,6 @@
 """The participant in each frame of one recording, and means over spans of time."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -8,6 +8,7 @@ import numpy as np
 from facegrove._utils.parallel import slices
 from facegrove.analysis.labelling import AMBIGUOUS, GEOMETRY, NO_FACE, OK, STATUSES, UNREADABLE
 from facegrove.analysis.participant import Choice
+from facegrove.recognition.outputs import Outputs
 
 _LONGEST_HOLD, _LONGEST_HOLD_IN_STEPS = 1.0, 3
 _SLIVER = 1e-5  # In seconds. Timestamps are rounded to a millionth.
@@ -19,19 +20,19 @@ class Summary(NamedTuple):
     usable: float
     """A share of the time."""
     means: np.ndarray
-    """Of the probabilities and `GEOMETRY`. NaN with no usable frame."""
+    """Of the outputs and `GEOMETRY`. NaN with no usable frame."""
     blinks: int | None
     """None for an instant, or where no blink could have been seen."""
     blink_rate: float | None
 
 
-def frame_columns(classes: Sequence[str]) -> list[str]:
+def frame_columns(outputs: Outputs) -> list[str]:
     moment, box = ["frame", "time", "duration", "status", "label"], ["x", "y", "width", "height"]
-    return [*moment, *value_columns(classes), "blink", *box, "others"]
+    return [*moment, *value_columns(outputs), "blink", *box, "others"]
 
 
-def value_columns(classes: Sequence[str]) -> list[str]:
-    return [*(f"p_{name}" for name in classes), *GEOMETRY]
+def value_columns(outputs: Outputs) -> list[str]:
+    return [*outputs.columns, *GEOMETRY]
 
 
 class Frames:
@@ -81,19 +82,21 @@ class Frames:
         counted = (blinks, float(60 * blinks / watched)) if watched > 10 * _SLIVER else (None, None)
         return Summary(frames, float(usable / total) if total else 0.0, means, *counted)
 
-    def cells(self, classes: Sequence[str]) -> Iterator[list[list[object]]]:
+    def cells(self, outputs: Outputs) -> Iterator[list[list[object]]]:
         """Rows under `frame_columns`, a part at a time."""
         for part in slices(len(self.times), _FRAMES_AT_ONCE):
             rows, statuses = self._rows[self._shown[part]], self.statuses[part]
-            is_absent, values = ~self._has_face[part, None], rows["values"].astype(float).round(6)
-            values[:, len(classes) :] = values[:, len(classes) :].round(4)  # All the digits that they have.
+            is_absent, values, count = ~self._has_face[part, None], rows["values"].astype(float), len(outputs.names)
+            labels = np.array(outputs.names)[values[:, :count].argmax(axis=1)]
+            for column, digits in enumerate([*outputs.decimals, *[4] * len(GEOMETRY)]):  # All that they have.
+                values[:, column] = values[:, column].round(digits)
             wholes = np.column_stack([rows["blink"], rows["box"]])
             columns = [
                 _blanked(rows["frame"], rows["frame"] < 0),
                 self.times[part],
                 (self._ends[part] - self.times[part]).round(6),
                 np.array(STATUSES)[statuses],
-                _blanked(np.array(classes)[rows["values"][:, : len(classes)].argmax(axis=1)], statuses != OK),
+                _blanked(labels, (statuses != OK) | bool(outputs.targets)),
                 _blanked(values, np.isnan(values) | is_absent),
                 _blanked(wholes, (wholes < 0) | is_absent),
                 self.others[part],

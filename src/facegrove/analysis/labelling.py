@@ -22,6 +22,7 @@ from facegrove.progress import track
 from facegrove.recognition.distributed import SharedVideo
 from facegrove.recognition.extraction import BATCH_SIZE, Extracted, aligned_faces
 from facegrove.recognition.inference import Request, label_batch
+from facegrove.recognition.outputs import Outputs
 from facegrove.recognition.predictions import Prediction
 from facegrove.recognition.tables import Measurer
 
@@ -37,14 +38,15 @@ class Findings(NamedTuple):
     """What could not be read."""
 
 
-def row_type(n_classes: int) -> np.dtype:
-    """`values` are the probabilities, then `GEOMETRY`. What is missing is -1 or NaN."""
+def row_type(outputs: Outputs) -> np.dtype:
+    """`values` are the outputs, then `GEOMETRY`. What is missing is -1 or NaN."""
     moment = [("frame", "<i4"), ("time", "<f8"), ("face", "<i2"), ("track", "<i4"), ("status", "u1"), ("blink", "i1")]
-    return np.dtype([*moment, ("box", "<i4", 4), ("values", "<f4", n_classes + len(GEOMETRY))])
+    precision = "<f8" if outputs.targets else "<f4"  # A target may lie far from zero.
+    return np.dtype([*moment, ("box", "<i4", 4), ("values", precision, len(outputs.names) + len(GEOMETRY))])
 
 
 def label_recording(model: FaceModel, path: str, request: Request, rows: BinaryIO, n_jobs: int | None) -> Findings:
-    people, measurer, dtype = People(), Measurer(), row_type(len(model.classes))
+    people, measurer, dtype = People(), Measurer(), row_type(Outputs.of(model))
     faults: list[str] = []
     with closing(ahead(_extract(path, request.every, model.scope, people, n_jobs), BATCH_SIZE, n_jobs)) as extracted:
         frames = track(extracted, "Labelling frames")
@@ -90,5 +92,6 @@ def _row(result: Prediction, model: FaceModel, measurer: Measurer) -> tuple:
     frame, face, number, blink = (
         -1 if whole is None else whole for whole in (result.frame, result.face, result.track, blink)
     )
-    values = [*map(result.probabilities.get, model.classes), result.yaw, result.pitch, result.roll, *measures]
+    outputs = [*map(result.probabilities.get, model.classes), *map(result.values.get, model.targets)]
+    values = [*outputs, result.yaw, result.pitch, result.roll, *measures]
     return frame, result.time, face, number, STATUSES.index(result.status), blink, result.box or (-1,) * 4, values

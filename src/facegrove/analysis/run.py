@@ -25,6 +25,7 @@ from facegrove.errors import FacegroveError
 from facegrove.model import BUNDLED, FaceModel
 from facegrove.progress import track
 from facegrove.recognition.inference import Request
+from facegrove.recognition.outputs import Outputs
 from facegrove.recognition.recognizer import Recognizer
 
 PathName = str | os.PathLike[str]
@@ -94,16 +95,20 @@ def analyse(
         with replacing(folder, outputs) as new:
             analysis = Analysis(folder)
             with _open(new / FRAMES) as file:
-                timelines = tabulate(analysis, schedule, cache, fitted.classes, baseline, if_unsure, file)
+                timelines = tabulate(analysis, schedule, cache, Outputs.of(fitted), baseline, if_unsure, file)
             for name, rows in (TRIALS, analysis.trials), (CONDITIONS, analysis.conditions):
                 _write_table(new / name, rows)
             _write_table(new / RECORDINGS, analysis.recordings)
             model_name = "given in Python" if isinstance(source, FaceModel) else Path(source).name
-            settings = {"Model": f"{model_name} ({digest[:8]})", "Balance": fitted.balance, "Baseline": baseline}
+            settings = {
+                "Model": f"{model_name} ({digest[:8]})",
+                "Balance": None if fitted.targets else fitted.balance,
+                "Baseline": baseline,
+            }
             settings |= {"Seconds between frames": every or None, "If unsure": if_unsure}
             with _open(new / PAGE) as file:
                 file.writelines(
-                    render_page(analysis.recordings, analysis.conditions, timelines, fitted.classes, settings)
+                    render_page(analysis.recordings, analysis.conditions, timelines, Outputs.of(fitted), settings)
                 )
     return analysis
 

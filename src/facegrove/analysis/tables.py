@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from statistics import fmean, stdev
 from typing import Any
 
@@ -12,6 +12,7 @@ from facegrove.analysis.events.table import Event
 from facegrove.analysis.frames import Frames, Summary, value_columns
 from facegrove.analysis.labelling import GEOMETRY, OK, STATUSES, UNREADABLE
 from facegrove.analysis.recordings import Recording
+from facegrove.recognition.outputs import Outputs
 
 Row = dict[str, Any]
 
@@ -19,22 +20,27 @@ CONDITION_COLUMNS = ("trial_type", "measure", "participants", "trials", "mean", 
 _EVENT_COLUMNS = ("onset", "duration", "trial_type", "file", "participant")
 
 
-def measure_columns(classes: Sequence[str], has_baseline: bool) -> list[str]:
+def measure_columns(outputs: Outputs, has_baseline: bool) -> list[str]:
     """The columns of trials.csv that have a mean for each condition."""
-    changes = [f"change_{name}" for name in (*classes, *GEOMETRY, "blink_rate")] if has_baseline else []
-    return [*value_columns(classes), "blink_rate", *changes]
+    changes = [*outputs.change_columns, *(f"change_{name}" for name in (*GEOMETRY, "blink_rate"))]
+    return [*value_columns(outputs), "blink_rate", *(changes if has_baseline else [])]
+
+
+def decimals_by_column(outputs: Outputs) -> dict[str, int]:
+    return dict(zip(outputs.columns + outputs.change_columns, outputs.decimals * 2, strict=True))
 
 
 def trial_rows(
-    recording: Recording, events: Sequence[Event], frames: Frames, classes: Sequence[str], baseline: Summary | None
+    recording: Recording, events: Sequence[Event], frames: Frames, outputs: Outputs, baseline: Summary | None
 ) -> list[tuple[Row, Row]]:
     """For each event, its own cells and its results."""
-    rows = []
+    rows, decimals = [], decimals_by_column(outputs)
     for event in events:
         summary = frames.summary([event.span] if event.span else [])
         values = [*_values(summary), *(_values(summary) - _values(baseline) if baseline else [])]
         results: Row = {"frames": summary.frames, "usable": _rounded(summary.usable)}
-        results |= zip(measure_columns(classes, bool(baseline)), map(_rounded, values), strict=True)
+        named = zip(measure_columns(outputs, bool(baseline)), values, strict=True)
+        results |= {name: _rounded(value, decimals.get(name, 6)) for name, value in named}
         known = event.onset, event.duration, event.trial_type, recording.name, recording.participant
         own = {name: None if cell in ("", "n/a") else cell for name, cell in event.cells.items()}
         rows.append((own | dict(zip(_EVENT_COLUMNS, known, strict=True)), results | {"blinks": summary.blinks}))
@@ -50,7 +56,7 @@ def joined_trials(trials: Sequence[tuple[Row, Row]]) -> list[Row]:
     return [{shown: own.get(name) for name, shown in names.items()} | results for own, results in trials]
 
 
-def condition_rows(trials: Sequence[Row], measures: Sequence[str]) -> list[Row]:
+def condition_rows(trials: Sequence[Row], measures: Sequence[str], decimals: Mapping[str, int] = {}) -> list[Row]:
     """Trials are averaged within each participant first, so that everybody counts once."""
     groups: defaultdict[str, defaultdict[str, list[Row]]] = defaultdict(lambda: defaultdict(list))
     for trial in trials:
@@ -61,7 +67,8 @@ def condition_rows(trials: Sequence[Row], measures: Sequence[str]) -> list[Row]:
         for measure in measures:
             values = [[trial[measure] for trial in own if trial[measure] is not None] for own in participants.values()]
             means = [fmean(own) for own in values if own]
-            cells = kind, measure, len(means), sum(map(len, values)), *map(_rounded, _mean_and_interval(means))
+            scores = (_rounded(each, decimals.get(measure, 6)) for each in _mean_and_interval(means))
+            cells = kind, measure, len(means), sum(map(len, values)), *scores
             rows.append(dict(zip(CONDITION_COLUMNS, cells, strict=True)))
     return rows
 
@@ -97,5 +104,5 @@ def _mean_and_interval(values: Sequence[float]) -> tuple[float, float, float]:
     return mean, mean - reach, mean + reach
 
 
-def _rounded(value: float) -> float | None:
-    return None if math.isnan(value) else round(float(value), 6) + 0.0
+def _rounded(value: float, decimals: int = 6) -> float | None:
+    return None if math.isnan(value) else round(float(value), decimals) + 0.0

@@ -1,6 +1,5 @@
 """From the stored rows and the events to an analysis's tables."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TextIO
@@ -16,6 +15,7 @@ from facegrove.analysis.page.timeline import Timeline, draw_timeline
 from facegrove.analysis.participant import Choice, choose_participant
 from facegrove.datasets.text import log, some
 from facegrove.progress import track
+from facegrove.recognition.outputs import Outputs
 
 
 @dataclass(frozen=True)
@@ -42,19 +42,19 @@ def tabulate(
     analysis: Analysis,
     schedule: Schedule,
     cache: Cache,
-    classes: Sequence[str],
+    outputs: Outputs,
     baseline: str | None,
     if_unsure: str | None,
     frames_file: TextIO,
 ) -> list[Timeline]:
     """Fill in `analysis`, with one recording's frames in memory at a time."""
-    frames_file.write(csv_text([["file", "participant", *frame_columns(classes)]]))
+    frames_file.write(csv_text([["file", "participant", *frame_columns(outputs)]]))
     trials, timelines, has_events = [], [], any(schedule.values())
     for recording, events in track(schedule.items(), "Writing the tables"):
         rows, (people, faults) = cache.read(recording)
         choice = choose_participant(people, if_unsure)
         frames = Frames(rows, choice)
-        for part in frames.cells(classes):
+        for part in frames.cells(outputs):
             frames_file.write(csv_text([recording.name, recording.participant, *cells] for cells in part))
         spans = [event.span for event in events if event.span and event.trial_type == baseline]
         rest = frames.summary(spans) if baseline else None
@@ -69,10 +69,11 @@ def tabulate(
         if faults or (choice.ambiguous and not choice.tracks):
             analysis.incomplete.append(recording.name)
         analysis.recordings.append(tables.recording_row(recording, frames, len(events), notes))
-        trials += tables.trial_rows(recording, events, frames, classes, rest)
-        timelines.append(draw_timeline(frames, events, len(classes)))
+        trials += tables.trial_rows(recording, events, frames, outputs, rest)
+        timelines.append(draw_timeline(frames, events, outputs.ranges))
     analysis.trials.extend(tables.joined_trials(trials))
-    analysis.conditions.extend(tables.condition_rows(analysis.trials, tables.measure_columns(classes, bool(baseline))))
+    measures, decimals = tables.measure_columns(outputs, bool(baseline)), tables.decimals_by_column(outputs)
+    analysis.conditions.extend(tables.condition_rows(analysis.trials, measures, decimals))
     return timelines
 
 

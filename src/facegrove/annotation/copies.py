@@ -1,6 +1,6 @@
 """Writing each input's annotated copy while its results pass by."""
 
-from collections.abc import Generator, Iterable, Sequence
+from collections.abc import Generator, Iterable
 from contextlib import ExitStack, closing
 from dataclasses import replace
 from pathlib import Path
@@ -12,6 +12,7 @@ from facegrove._utils.parallel import thread_map
 from facegrove.annotation.drawing import annotated, save_picture
 from facegrove.faces.images import read_image
 from facegrove.faces.video import Frame, read_frames
+from facegrove.recognition.outputs import Outputs
 from facegrove.recognition.predictions import Prediction
 
 
@@ -33,7 +34,7 @@ def annotate_video(
     frames: Iterable[list[Prediction]],
     source: Path,
     every: float,
-    classes: Sequence[str],
+    outputs: Outputs,
     movie: Path,
     plot: Path,
     *,
@@ -43,7 +44,7 @@ def annotate_video(
     from facegrove.annotation.movie import writing_video
     from facegrove.annotation.timeline import Timeline
 
-    timeline, add_frame, shape = Timeline(classes), None, None
+    timeline, add_frame, shape = Timeline(*outputs), None, None
     with ExitStack() as stack:
         read = stack.enter_context(closing(read_frames(source, every)))
         originals = (frame for frame in read if isinstance(frame, Frame))

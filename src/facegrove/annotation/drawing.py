@@ -8,8 +8,10 @@ from pathlib import Path
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
+from facegrove._utils.escaping import printable
 from facegrove._utils.files import atomic_write
 from facegrove._utils.fonts import legible
+from facegrove._utils.wording import short_number
 from facegrove.datasets.classes import STANDARD_CLASSES
 from facegrove.explanation import overlay
 from facegrove.recognition.predictions import Prediction
@@ -61,7 +63,8 @@ def annotated(image: np.ndarray, results: Sequence[Prediction]) -> Image.Image:
     for result in reversed(results):  # The largest face's label ends on top.
         if result.box:
             x, y, width, height = (zoom * length for length in result.box)
-            name, font = legible(result.label or result.status)
+            values = [f"{printable(name)} {short_number(value)}" for name, value in result.values.items()]
+            name, font = legible("\n".join(values) or result.label or result.status)
             track = "" if result.track is None else f"#{result.track} "
             confidence = f" {result.confidence:.0%}" if result.label else ""
             colour = class_colour(result.label, list(result.probabilities)) if result.label else _UNCERTAIN_COLOUR
@@ -79,12 +82,19 @@ def _draw_face(picture: Image.Image, box: tuple[int, int, int, int], text: str, 
     # The text follows the face's size, between what can be read with the whole picture on screen and what fits.
     longer_side = max(picture.size)
     size = np.clip((right - left) / 7, max(13, longer_side / 90), longer_side / 20)
-    size = max(8, round(min(size, 100 * picture.width / _font(font_file, 100).getlength(f" {text} "))))
+    lines = text.split("\n")
+    longest = max(lines, key=_font(font_file, 100).getlength)
+    widest, tallest = (
+        100 * picture.width / _font(font_file, 100).getlength(f" {longest} "),
+        picture.height / len(lines) / 3,
+    )
+    size = max(8, round(min(size, widest, tallest) if len(lines) > 1 else min(size, widest)))
     font, draw = _font(font_file, size), ImageDraw.Draw(picture)
-    width, height = font.getlength(text) + 0.6 * size, round(1.45 * size)
+    width, height = font.getlength(longest) + 0.6 * size, round(1.45 * size) * len(lines)
     x, y = max(0, min(left, picture.width - width)), top - height
     if y < 0:
         y = min(bottom, picture.height - height)
     draw.rectangle((left, top, right - 1, bottom - 1), outline=colour, width=max(2, size // 7))
     draw.rectangle((x, y, x + width, y + height), fill=colour)
-    draw.text((x + width / 2, y + height / 2), text, fill="white", font=font, anchor="mm")
+    for place, line in enumerate(lines):
+        draw.text((x + width / 2, y + height * (place + 0.5) / len(lines)), line, fill="white", font=font, anchor="mm")

@@ -8,6 +8,7 @@ from facegrove.annotation.copies import annotate_pictures, annotate_video
 from facegrove.annotation.places import plan_places
 from facegrove.faces.video import is_video_file
 from facegrove.progress import track
+from facegrove.recognition.outputs import Outputs
 from facegrove.recognition.predictions import Prediction
 from facegrove.recognition.recognizer import Recognizer
 
@@ -50,6 +51,6 @@ def annotate(
         results = recognizer.predict(source, min_confidence=min_confidence, explain=explain)
         return list(annotate_pictures([results], targets, 1, overwrite))
     frames = recognizer.predict_video(source, every=every, smooth=smooth, min_confidence=min_confidence)
-    written = annotate_video(frames, source, every, recognizer.classes_, *targets, overwrite=overwrite)
+    written = annotate_video(frames, source, every, Outputs.of(recognizer.model_), *targets, overwrite=overwrite)
     with closing(frames), closing(written):
         return list(track(written, "Labelling frames"))

@@ -18,6 +18,7 @@ from facegrove.cli.options import Balance, Crops, Jobs, Overwrite, Scheduler, on
 from facegrove.cli.rows import Format, RowPrinter
 from facegrove.errors import FacegroveError
 from facegrove.progress import track
+from facegrove.recognition.outputs import Outputs
 from facegrove.recognition.predictions import Prediction
 
 
@@ -32,7 +33,10 @@ def predict(
     ] = 0.0,
     every: Annotated[float, typer.Option(metavar="SECONDS", help="Video: label one frame in this long.")] = 0.0,
     smooth: Annotated[
-        float, typer.Option(metavar="SECONDS", help="Video: average each face's probabilities over about this long.")
+        float,
+        typer.Option(
+            metavar="SECONDS", help="Video: average each face's probabilities or values over about this long."
+        ),
     ] = 0.0,
     measures: Annotated[
         bool, typer.Option("--measures", help="Add eye opening, blinks, brow height and the mouth's shape.")
@@ -81,11 +85,13 @@ def predict(
     def label_video(file: Path) -> Generator[list[Prediction]]:
         frames = next(labelled)
         if annotate:
-            frames = annotate_video(frames, file, every, recognizer.classes_, *places[file], overwrite=overwrite)
+            frames = annotate_video(
+                frames, file, every, Outputs.of(recognizer.model_), *places[file], overwrite=overwrite
+            )
         with closing(frames):  # So that an interruption leaves no half-written video.
             yield from _with_progress(frames, "Labelling frames")
 
-    printer = RowPrinter(output_format, recognizer.classes_, inputs, has_video, measures)
+    printer = RowPrinter(output_format, recognizer.classes_, inputs, has_video, measures, recognizer.targets_)
     statuses: Counter[str] = Counter()
     unlabelled_faces: Counter[str] = Counter()
     broken_videos = set()

@@ -9,7 +9,7 @@ from collections import Counter
 from functools import lru_cache
 
 from facegrove.datasets.names import standard_name
-from facegrove.datasets.readers.manifest import _has_label, _subject
+from facegrove.datasets.readers.manifest import has_label, subject_of
 from facegrove.datasets.tabular.rows import NO_VALUE
 from facegrove.datasets.text import spelling_key
 from facegrove.labelling.table import EditableTable, Record
@@ -25,11 +25,11 @@ def take_of(path: str) -> str:
 
 
 def label_of(record: Record) -> str:
-    return record.row.cells["label"] if _has_label(record.row) else ""
+    return record.row.cells["label"] if has_label(record.row) else ""
 
 
 def person_of(record: Record) -> str:
-    return _subject(record.row) or _person_in_file_name(record.row.cells["path"])
+    return subject_of(record.row) or _person_in_file_name(record.row.cells["path"])
 
 
 @lru_cache(maxsize=100_000)

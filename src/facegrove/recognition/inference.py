@@ -37,6 +37,12 @@ class Request:
             if not 0 <= seconds < math.inf:
                 raise FacegroveError(f"'{name}' must be a number of seconds, 0 or more, not {seconds}.")
 
+    def checked_for(self, model: FaceModel) -> "Request":
+        for keyword in "min_confidence", "explain":
+            if getattr(self, keyword):
+                model.check_has_classes(keyword)
+        return self
+
 
 def label_pictures(
     model: FaceModel, pictures: Iterable[ImageSource], request: Request, n_jobs: int | None
@@ -66,10 +72,13 @@ def label_batch(
     """Turned and covered faces get no label, and add nothing to their track's average."""
     readable = [[index for index, result in enumerate(item.results) if result.status == "ok"] for item in batch]
     wanted = [item.faces[index] for item, indexes in zip(batch, readable, strict=True) for index in indexes]
-    vectors = iter(_probabilities(model, wanted, n_jobs))
+    vectors = iter(_vectors(model, wanted, n_jobs))
     for (results, faces, squares), indexes in zip(batch, readable, strict=True):
         for index in indexes:
             vector = smoother.smoothed(results[index], next(vectors)) if smoother else next(vectors)
+            if model.targets:
+                results[index] = replace(results[index], values=dict(zip(model.targets, vector, strict=True)))
+                continue
             likeliest = model.classes[np.argmax(vector)]
             results[index] = replace(
                 results[index],
@@ -81,10 +90,12 @@ def label_batch(
         yield results
 
 
-def _probabilities(model: FaceModel, faces: list[AlignedFace], n_jobs: int | None) -> list[list[float]]:
+def _vectors(model: FaceModel, faces: list[AlignedFace], n_jobs: int | None) -> list[list[float]]:
     if not faces:
         return []
     crops, landmarks = map(np.stack, zip(*faces, strict=True))
+    if model.targets:
+        return model.predict_values(model.features(crops, landmarks, n_jobs), n_jobs).tolist()
     return model.predict_proba(crops, landmarks, n_jobs).tolist()
 
 

@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Literal
 
+from facegrove.recognition.outputs import target_column
+
 if TYPE_CHECKING:
     import numpy as np
 
@@ -47,6 +49,8 @@ class Prediction:
     """Positive when the head leans clockwise."""
     landmarks: "np.ndarray | None" = field(default=None, compare=False, repr=False)
     """468 × 3: x and y in the upright picture's pixels, and depth at the same scale."""
+    values: dict[str, float] = field(default_factory=dict)
+    """By target, from a model that gives numbers. It gives no label or probabilities."""
 
     @property
     def confidence(self) -> float | None:
@@ -59,7 +63,7 @@ class Prediction:
 
         return measure(self.landmarks) if self.status == "ok" and self.landmarks is not None else None
 
-    def row(self, classes: Sequence[str], video: bool = False) -> dict[str, Any]:
+    def row(self, classes: Sequence[str], video: bool = False, targets: Sequence[str] = ()) -> dict[str, Any]:
         """Give the result as a row of `predict --format csv`.
 
         Parameters
@@ -68,6 +72,8 @@ class Prediction:
             The model's, so that the columns are the same whatever the status.
         video : bool, default=False
             Whether a row with no frame has a video's columns too.
+        targets : sequence of str, optional
+            The model's, as with `classes`.
 
         Returns
         -------
@@ -82,6 +88,7 @@ class Prediction:
             "label": self.label,
             **dict(zip(("x", "y", "width", "height"), self.box or [None] * 4, strict=True)),
             **{f"p_{name}": self.probabilities.get(name) for name in classes},
+            **{target_column(name): self.values.get(name) for name in targets or self.values},
             "reason": self.reason,
             "yaw": self.yaw,
             "pitch": self.pitch,

@@ -129,7 +129,7 @@ class Recognizer:
             One for each face, largest first, or a single one whose status says why there is none.
         """
         request = Request(crops=crops, min_confidence=min_confidence, explain=explain)
-        [results] = label_pictures(self._fitted(), [picture], request, self.n_jobs)
+        [results] = label_pictures(model := self._fitted(), [picture], request.checked_for(model), self.n_jobs)
         return results
 
     def predict_each(
@@ -148,6 +148,7 @@ class Recognizer:
             One picture's results.
         """
         model, request = self._fitted(), Request(crops=crops, min_confidence=min_confidence, explain=explain)
+        request.checked_for(model)
         _check_several(pictures)
         if cluster_client():
             return (results for [results] in label_on_cluster(model, packs(pictures), request))
@@ -164,7 +165,7 @@ class Recognizer:
         every : float, default=0
             Label only the first frame in each span of this many seconds.
         smooth : float, default=0
-            Average each track's probabilities over about this many seconds.
+            Average each track's probabilities or values over about this many seconds.
         min_confidence : float, default=0
             As in `predict`.
 
@@ -174,7 +175,7 @@ class Recognizer:
             One frame's results, or an `unreadable` one for a part that cannot be decoded.
         """
         request = Request(every=every, smooth=smooth, min_confidence=min_confidence)
-        return label_video(self._fitted(), path, request, self.n_jobs)
+        return label_video(model := self._fitted(), path, request.checked_for(model), self.n_jobs)
 
     def predict_files(
         self,
@@ -195,7 +196,7 @@ class Recognizer:
         """
         model, request = self._fitted(), Request(crops, every, smooth, min_confidence, explain)
         _check_several(paths)
-        return _label_files(model, paths, request, self.n_jobs)
+        return _label_files(model, paths, request.checked_for(model), self.n_jobs)
 
     def describe(self) -> dict[str, Any]:
         """Give the recipe's name, the classes, the layers and the training counts, as plain JSON values."""

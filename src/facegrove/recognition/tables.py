@@ -53,12 +53,14 @@ def to_dataframe(results: Iterable[Any], *, measures: bool = False) -> "pd.DataF
 
     rows, measurer, video = [], Measurer(), False
     classes: dict[str, float] = {}
+    targets: dict[str, float] = {}
     for result in _flattened(results):
         classes |= result.probabilities
+        targets |= result.values
         video = video or result.time is not None
         rows.append(result.row(list(classes)) | (measurer.columns(result, video) if measures else {}))
     blank = Prediction(None, "no_face")
-    columns = blank.row(list(classes), video) | (measurer.columns(blank, video) if measures else {})
+    columns = blank.row(list(classes), video, list(targets)) | (measurer.columns(blank, video) if measures else {})
     numbers = [name for name in columns if name not in ("path", "status", "label", "reason")]
     table = pd.DataFrame(rows, columns=list(columns))
     table[numbers] = table[numbers].apply(pd.to_numeric)  # A column of nothing but None would hold objects.

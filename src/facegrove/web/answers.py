@@ -15,6 +15,7 @@ from facegrove.faces.images import UnreadableImageError, read_image
 from facegrove.faces.images.listing import SUFFIXES_BY_FORMAT
 from facegrove.model import FaceModel
 from facegrove.recognition.inference import Request, label_pictures
+from facegrove.recognition.outputs import target_column
 from facegrove.recognition.predictions import Prediction
 from facegrove.web.live import live_video
 from facegrove.web.uploads import Upload
@@ -42,10 +43,12 @@ def answer(named: NamedModel, upload: Upload, options: Options) -> JSONResponse:
     try:
         image = read_image(io.BytesIO(upload.content))
     except UnreadableImageError as error:
-        row = Prediction(upload.name, "unreadable", reason=str(error)).row(model.classes)
+        row = Prediction(upload.name, "unreadable", reason=str(error)).row(model.classes, targets=model.targets)
         detail = f"The picture cannot be read: {error}. These formats work: {', '.join(SUFFIXES_BY_FORMAT)}."
         return JSONResponse({"detail": detail, "model": named.name, "rows": [row]}, 422)
-    request = Request(crops=options.crops, min_confidence=options.min_confidence, explain=options.explain)
+    request = Request(crops=options.crops, min_confidence=options.min_confidence, explain=options.explain).checked_for(
+        model
+    )
     if options.camera is None:
         [results] = label_pictures(model, [image], request, n_jobs=-1)
     else:
@@ -54,8 +57,13 @@ def answer(named: NamedModel, upload: Upload, options: Options) -> JSONResponse:
         "model": named.name,
         "width": image.shape[1],
         "height": image.shape[0],
-        "rows": [replace(result, path=upload.name).row(model.classes) for result in results],
+        "rows": [replace(result, path=upload.name).row(model.classes, targets=model.targets) for result in results],
     }
+    if model.targets:
+        body["targets"] = [
+            {"name": name, "column": target_column(name), "lowest": low, "highest": high}
+            for name, (low, high) in model.ranges.items()
+        ]
     if options.explain:
         body["explanations"] = [
             {

@@ -31,7 +31,7 @@ _MEDIA_TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascrip
 
 def create_app(recognizer: Recognizer, model_name: str, session: Session | None = None) -> FastAPI:
     """The app, with its networks and kernels already loaded."""
-    recognizer.predict(astronaut(), explain=True)
+    recognizer.predict(astronaut(), explain=not recognizer.targets_)
     model_name = printable(model_name)
 
     # Without a schema there are no documentation pages, which would load scripts from another site.
@@ -46,7 +46,12 @@ def create_app(recognizer: Recognizer, model_name: str, session: Session | None 
 
     @app.get("/about")
     async def about() -> Response:
-        served = {"model": model_name, "classes": recognizer.classes_, "labelling": session is not None}
+        served = {
+            "model": model_name,
+            "classes": recognizer.classes_,
+            "targets": recognizer.targets_,
+            "labelling": session is not None,
+        }
         return JSONResponse(served | {"formats": SUFFIXES_BY_FORMAT, "max_bytes": MAX_UPLOAD_BYTES})
 
     @app.post("/predict")

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from facegrove.analysis.events.times import MILLISECONDS, SECONDS, as_seconds, check_commas
 from facegrove.datasets.tabular.cells import read_lines
-from facegrove.datasets.tabular.headings import _fitting, heading_key
+from facegrove.datasets.tabular.headings import heading_key, keys_that_fit
 from facegrove.datasets.tabular.rows import NO_VALUE
 from facegrove.datasets.text import tidy
 from facegrove.errors import FacegroveError
@@ -89,14 +89,14 @@ def read_events(path: Path, is_beside_video: bool = False) -> list[Event]:
 
 
 def _is_header(cells: list[str]) -> bool:
-    return sum(map(bool, cells)) > 1 and bool(_fitting(list(map(heading_key, cells)), _HEADINGS["onset"]))
+    return sum(map(bool, cells)) > 1 and bool(keys_that_fit(list(map(heading_key, cells)), _HEADINGS["onset"]))
 
 
 def _find_columns(header: list[str], headings: dict[str, tuple[str, ...]], where: str) -> dict[str, int]:
     columns: dict[str, int] = {}
     keys = list(map(heading_key, header))
     for name, patterns in headings.items():
-        found = [] if name == "end" and "duration" in columns else _fitting(keys, patterns)
+        found = [] if name == "end" and "duration" in columns else keys_that_fit(keys, patterns)
         found = [index for index in found if keys[index] == heading_key(name)] or found
         if len(found) > 1:
             both = " and ".join(repr(header[index]) for index in found)

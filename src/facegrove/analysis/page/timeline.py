@@ -1,4 +1,4 @@
-"""One recording's probabilities over time, as shapes whose number does not grow with its length."""
+"""One recording's outputs over time, as shapes whose number does not grow with its length."""
 
 import math
 from collections.abc import Sequence
@@ -14,11 +14,11 @@ _MOST_COLUMNS = 400
 
 
 class Timeline(NamedTuple):
-    """Across, a unit is a column. Down, 0 is a probability of 1, and 100 one of 0."""
+    """Across, a unit is a column. Down, 0 is the top of an output's range, and 100 its bottom."""
 
     columns: int
     lines: list[str]
-    """An SVG path for each class."""
+    """An SVG path for each output."""
     unusable: list[tuple[int, int, float]]
     """Each run's first column, width and unusable share."""
     trials: list[tuple[float, float, Event]]
@@ -27,7 +27,7 @@ class Timeline(NamedTuple):
     """Each one's place, as a share of the width, and its seconds."""
 
 
-def draw_timeline(frames: Frames, events: Sequence[Event], n_classes: int) -> Timeline:
+def draw_timeline(frames: Frames, events: Sequence[Event], ranges: Sequence[tuple[float, float]]) -> Timeline:
     if not frames.seconds:
         return Timeline(0, [], [], [], [])
     count = min(_MOST_COLUMNS, len(frames.times))
@@ -41,7 +41,10 @@ def draw_timeline(frames: Frames, events: Sequence[Event], n_classes: int) -> Ti
     spans = [(np.clip(event.span, 0, frames.seconds) * count / frames.seconds, event) for event in events if event.span]
     return Timeline(
         count,
-        [_path([column.means[index] for column in columns]) for index in range(n_classes)],
+        [
+            _path([(each.means[index] - low) / (high - low) for each in columns])
+            for index, (low, high) in enumerate(ranges)
+        ],
         unusable,
         [(round(start, 2), round(end - start, 2), event) for (start, end), event in spans if start < count],
         [(tick / frames.seconds, tick) for tick in round_ticks(0, frames.seconds)],
@@ -54,10 +57,10 @@ def round_ticks(low: float, high: float, most: int = 6) -> list[float]:
     return [round(step * number, 9) for number in range(math.ceil(low / step), math.floor(high / step) + 1)]
 
 
-def _path(probabilities: Sequence[float]) -> str:
+def _path(heights: Sequence[float]) -> str:
     """The line breaks where no frame is usable."""
     parts = []
-    for is_missing, run in groupby(enumerate(probabilities), lambda point: math.isnan(point[1])):
+    for is_missing, run in groupby(enumerate(heights), lambda point: math.isnan(point[1])):
         if not is_missing:
             points = [(column, round(100 * (1 - value))) for column, value in run]
             middles = " ".join(f"{column}.5,{y}" for column, y in points)

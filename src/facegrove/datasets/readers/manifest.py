@@ -36,7 +36,7 @@ def read_manifest(table: Table, options: Options, alone: bool) -> Dataset:
     if not options.targets:
         votes = read_vote_columns(table, rows, options.named_classes)
         _label_by_votes(rows, votes)
-    need_label = not options.targets and (options.need_labels or any(map(_has_label, rows)))
+    need_label = not options.targets and (options.need_labels or any(map(has_label, rows)))
     labelled = list(usable_rows(table, rows, need_label, votes))
     if is_predictions(table.header):
         labelled = _predicted_stills(table, labelled)
@@ -58,7 +58,7 @@ def read_manifest(table: Table, options: Options, alone: bool) -> Dataset:
     locator.report_unlisted(list(files.values()), only_images=not alone)
 
     has_subjects = bool(options.subject_pattern) or any(
-        _subject(row) or standard_name(row.cells["path"]).subject for row in labelled
+        subject_of(row) or standard_name(row.cells["path"]).subject for row in labelled
     )
     # Clips are often numbered afresh for each person, whose images stay together anyway.
     by_clip = "clip" in table.columns and not has_subjects and not any(row.cells.get("group") for row in labelled)
@@ -94,7 +94,7 @@ def usable_rows(table: Table, rows: Iterable[Row], need_label: bool, voted: Cont
     """A missing label is made blank. `voted` are the lines with votes, which need none."""
     image, others = "path" if "path" in table.columns else "pixels", []
     for row in rows:
-        if not _has_label(row):
+        if not has_label(row):
             row.cells["label"] = ""
         if row.cells[image] and (row.cells["label"] or row.line in voted or not need_label):
             yield row
@@ -105,13 +105,13 @@ def usable_rows(table: Table, rows: Iterable[Row], need_label: bool, voted: Cont
     report_left_out(others, f"of {table.path} with no image{' or no label' * need_label}", "row")
 
 
-def _has_label(row: Row) -> bool:
+def has_label(row: Row) -> bool:
     return row.cells["label"].lower() not in NO_VALUE - {"-"}  # + and - may be classes.
 
 
 def _label_by_votes(rows: list[Row], votes: dict[int, Votes]) -> None:
     """Where the table has labels, a blank one stays blank: its author's rule found no majority."""
-    has_labels = any(map(_has_label, rows))
+    has_labels = any(map(has_label, rows))
     for row in rows:
         if row.line in votes:
             label = row.cells["label"] if has_labels else majority(votes[row.line]) or ""
@@ -136,11 +136,11 @@ def row_sample(path: Path, row: Row, name: str, source: Path | np.ndarray, box: 
         group = None
     split = split and canonical_split(split)
     return Sample(
-        name, source, row.cells["label"], _subject(row), split, fold, row.line, box, group, columns=row.columns
+        name, source, row.cells["label"], subject_of(row), split, fold, row.line, box, group, columns=row.columns
     )
 
 
-def _subject(row: Row) -> str | None:
+def subject_of(row: Row) -> str | None:
     subject = row.cells.get("subject", "")
     return None if subject.lower() in _NO_SUBJECT or subject in ("nan", "NaN") else subject
 

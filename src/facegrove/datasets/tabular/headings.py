@@ -58,7 +58,7 @@ def heading_key(heading: str) -> str:
 
 
 def has_column(header: list[str], column: str) -> bool:
-    return bool(_fitting([heading_key(cell) for cell in header if len(cell) < 100], _HEADINGS[column]))
+    return bool(keys_that_fit([heading_key(cell) for cell in header if len(cell) < 100], _HEADINGS[column]))
 
 
 def is_header(cells: list[str]) -> bool:
@@ -105,7 +105,7 @@ def find_columns(header: list[str], subject_column: str | None, where: str) -> d
         columns["subject"] = named_column(header, subject_column, "subject_column", where)
         keys[columns["subject"]] = ""
     for column, patterns in _HEADINGS.items():
-        candidates = [] if column in columns else _fitting(keys, patterns)
+        candidates = [] if column in columns else keys_that_fit(keys, patterns)
         candidates = [index for index in candidates if folded(header[index]) == column] or candidates
         if len(candidates) > 1 and column != "clip":
             headings = " and ".join(repr(header[index]) for index in candidates)
@@ -124,7 +124,7 @@ def find_columns(header: list[str], subject_column: str | None, where: str) -> d
     return columns | _box_columns(header, keys, where)
 
 
-def _fitting(keys: list[str], patterns: tuple[str, ...]) -> list[int]:
+def keys_that_fit(keys: list[str], patterns: tuple[str, ...]) -> list[int]:
     fits = ([index for index, key in enumerate(keys) if key and re.fullmatch(pattern, key)] for pattern in patterns)
     return next(filter(None, fits), [])
 
@@ -154,11 +154,11 @@ def _box_columns(header: list[str], keys: list[str], where: str) -> dict[str, in
         keys = ["" if re.fullmatch(r"[xy]\d+", key) else key for key in keys]
     found: dict[str, list[int]] = {}
     names = dict(_BOX_HEADINGS)
-    if _fitting(keys, (f"{_BOX_PREFIX}x0",)):
+    if keys_that_fit(keys, (f"{_BOX_PREFIX}x0",)):
         names |= {"left": "x0", "top": "y0", "right": "x1", "bottom": "y1"}
     for part, name in names.items():
         # Beside face_width, a plain width is the picture's.
-        found[part] = _fitting(keys, (f"{_BOX_PREFIX[:-1]}({name})(px)?", f"({name})(px)?"))
+        found[part] = keys_that_fit(keys, (f"{_BOX_PREFIX[:-1]}({name})(px)?", f"({name})(px)?"))
     for form in BOX_FORMS:
         if all(found[part] for part in form):
             if doubtful := next((found[part] for part in form if len(found[part]) > 1), None):

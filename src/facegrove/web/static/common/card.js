@@ -17,21 +17,41 @@ function numberedFaces(rows) {
   return faces.map((row, index) => ({ ...row, number: (row.track ?? index) + 1 }));
 }
 
+const number = new Intl.NumberFormat("en", { maximumSignificantDigits: 3, maximumFractionDigits: 0, roundingPriority: "morePrecision" });
+
+// A bar for each class's probability, or for each target's place in its range.
+function barsOf(face, targets) {
+  if (face.status !== "ok") return [];
+  if (targets) {
+    return targets.map(({ name, column, lowest, highest }) => {
+      return { name, share: (face[column] - lowest) / (highest - lowest), text: number.format(face[column]), isChosen: true };
+    });
+  }
+  const columns = Object.entries(face).filter(([column]) => column.startsWith("p_"));
+  return columns.map(([column, share]) => {
+    return { name: column.slice("p_".length), share, text: percent(share), isChosen: column === `p_${face.label}` };
+  });
+}
+
+function caption(face) {
+  if (face.label || face.status !== "ok") return face.label ?? face.status;
+  return face.bars.length > 2 ? counted(face.bars.length, "value") : face.bars.map((bar) => `${bar.name} ${bar.text}`).join(", ");
+}
+
 function name(element, face) {
   element.dataset.status = face.status;
   write(element.querySelector(".number"), face.number);
-  write(element.querySelector(".label"), face.label ?? face.status);
+  write(element.querySelector(".label"), caption(face));
 }
 
 function drawFace(element, face) {
   name(element, face);
-  write(element.querySelector(".why"), face.label ? "" : `No label: ${face.reason}.`);
-  const columns = Object.entries(face).filter(([column, value]) => column.startsWith("p_") && value !== null);
-  fill(element.querySelector("dl"), columns, newBar, (bar, [column, probability]) => {
-    bar.classList.toggle("chosen", column === `p_${face.label}`);
-    write(bar.querySelector("dt"), column.slice("p_".length));
-    bar.querySelector("i").style.width = `${100 * probability}%`;
-    write(bar.querySelector(".percent"), percent(probability));
+  write(element.querySelector(".why"), face.status === "ok" ? "" : `No label: ${face.reason}.`);
+  fill(element.querySelector("dl"), face.bars, newBar, (bar, { name, share, text, isChosen }) => {
+    bar.classList.toggle("chosen", isChosen);
+    write(bar.querySelector("dt"), name);
+    bar.querySelector("i").style.width = `${100 * share}%`;
+    write(bar.querySelector(".percent"), text);
   });
 }
 
@@ -58,12 +78,12 @@ export class Card {
   }
 
   get spoken() {
-    const labels = this.faces.map((face) => `${this.faces.length > 1 ? `${face.number} ` : ""}${face.label ?? face.status}`);
+    const labels = this.faces.map((face) => `${this.faces.length > 1 ? `${face.number} ` : ""}${caption(face)}`);
     return labels.length ? labels.join(", ") : this.find(".summary").textContent;
   }
 
   show(answer) {
-    this.faces = numberedFaces(answer.rows);
+    this.faces = numberedFaces(answer.rows).map((face) => ({ ...face, bars: barsOf(face, answer.targets) }));
     this.say(this.faces.length ? counted(this.faces.length, "face") : "No face found", "shown");
     write(this.find(".model"), answer.model ? `Model: ${answer.model}` : "");
     this.find(".stage").style.setProperty("--aspect", answer.width / answer.height);

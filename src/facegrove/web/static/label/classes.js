@@ -41,6 +41,7 @@ onState(() => {
 
 server.addEventListener("about", ({ detail: { classes } }) => {
   write(byId("usual"), `Use ${classes.join(", ")}`);
+  byId("usual").hidden = !classes.length;
   byId("usual").onclick = () => change("add-classes", { names: classes });
 });
 

@@ -15,6 +15,7 @@ server.addEventListener("about", ({ detail }) => {
   about = detail;
   write(byId("model"), about.model);
   document.querySelector("nav").hidden = !about.labelling;
+  byId("explain").disabled = about.targets.length > 0; // Only a class can be explained.
   byId("files").accept = ["image/*", ...suffixes()].join();
 });
 
@@ -37,7 +38,7 @@ function labelPhoto(card, { name, file }) {
     if (!card.element.isConnected) return;
     try {
       await checkSendable(file);
-      const answer = await predict(file, { explain: true, preview: true });
+      const answer = await predict(file, { explain: !about.targets.length, preview: true });
       card.find(".stage > img").src = answer.preview;
       card.show(answer);
     } catch (error) {
@@ -80,7 +81,7 @@ async function addDropped(transfer) {
   }
 }
 
-new Camera(byId("camera"), byId("live"), () => ({ explain: byId("explain").checked }));
+new Camera(byId("camera"), byId("live"), () => ({ explain: byId("explain").checked && !about?.targets.length }));
 byId("choose").onclick = () => byId("files").click();
 byId("files").onchange = ({ target }) => {
   addFiles(target.files);

@@ -26,7 +26,7 @@ from facegrove.model import BUNDLED, FaceModel
 from facegrove.progress import track
 from facegrove.recognition.inference import Request
 from facegrove.recognition.outputs import Outputs
-from facegrove.recognition.recognizer import Recognizer
+from facegrove.recognition.recognizer import Recognizer, model_of
 
 PathName = str | os.PathLike[str]
 
@@ -82,7 +82,7 @@ def analyse(
     recordings = find_recordings([videos] if isinstance(videos, str | os.PathLike) else videos)
     schedule = read_schedule(recordings, None if events is None else Path(events))
     baseline = None if baseline is None else baseline_type(schedule, str(baseline))
-    source = model._fitted() if isinstance(model, Recognizer) else model
+    source = model_of(model) if isinstance(model, Recognizer) else model
     fitted = (source if isinstance(source, FaceModel) else FaceModel.load(source)).with_balance(balance)
     digest = model_digest(source)
     outputs = [folder / name for name in (FRAMES, TRIALS, CONDITIONS, RECORDINGS, PAGE)]

@@ -7,7 +7,7 @@ from facegrove._utils.escaping import printable
 from facegrove.datasets.classes import canonical_class, class_key
 from facegrove.datasets.labels import check_classes
 from facegrove.datasets.table import Dataset, Sample
-from facegrove.datasets.tabular.cells import _cell_text
+from facegrove.datasets.tabular.cells import cell_text
 from facegrove.datasets.tabular.rows import NO_VALUE
 from facegrove.datasets.text import tidy
 from facegrove.errors import FacegroveError
@@ -20,7 +20,7 @@ def checked_name(typed: str) -> str:
     name = tidy(typed)
     if len(name) > _LONGEST_NAME or printable(name) != name:
         raise FacegroveError(f"A name may have up to {_LONGEST_NAME} characters, and no control characters.")
-    if _cell_text(name) != name:
+    if cell_text(name) != name:
         raise FacegroveError(f"A table would not keep the name {name!r} as it is. Spell it otherwise.")
     return name
 

@@ -53,7 +53,7 @@ def as_number(cell: str) -> float | None:
     return None
 
 
-def _cell_text(cell: object) -> str:
+def cell_text(cell: object) -> str:
     text = str(cell).strip()
     if text.startswith(("'=", "'+", "'-", "'@")):  # As our own tables guard text against being run as a formula.
         return text[1:]
@@ -75,7 +75,7 @@ def _csv_lines(path: Path, is_start: IsStart) -> Iterator[Line]:
     line = 1
     try:
         for cells in reader:
-            yield line, list(map(_cell_text, cells))
+            yield line, list(map(cell_text, cells))
             line = reader.line_num + 1
     except csv.Error as error:
         raise FacegroveError(
@@ -87,14 +87,14 @@ def _first_line(lines: list[str], separator: str, is_start: IsStart) -> int | No
     """Where the first line ends with this separator, if any does. A quoted heading may hold any, or a line break."""
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
     with suppress(csv.Error):
-        return next((reader.line_num for cells in reader if is_start(list(map(_cell_text, cells)))), None)
+        return next((reader.line_num for cells in reader if is_start(list(map(cell_text, cells)))), None)
     return None
 
 
 def _workbook_lines(path: Path, is_start: IsStart) -> Iterator[Line]:
     # One stray value far down a sheet brings millions of empty cells with it.
     sheets = {
-        name: [[_cell_text(cell) if cell != "" else "" for cell in row] for row in rows]
+        name: [[cell_text(cell) if cell != "" else "" for cell in row] for row in rows]
         for name, rows in read_sheets(path).items()
     }
     listing = [name for name, rows in sheets.items() if any(map(is_start, rows[:_LINES_BEFORE_HEADER]))]

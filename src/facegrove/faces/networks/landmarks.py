@@ -14,20 +14,9 @@ LANDMARK_COUNT = 468
 
 _EYE_CORNERS = np.array([[33, 133], [362, 263]])
 _MARGIN = 1.5  # The network expects to see this many times the face's box.
-_INNER_LAYERS = [113, 141]  # The last tensors of 12 × 12 and of 6 × 6 cells.
+_OUTPUTS = [213, 210, 113, 141]  # The points, the logit, and the last tensors of 12 × 12 and of 6 × 6 cells.
 
-
-def _with_inner_layers(flatbuffer: bytes) -> bytes:
-    from ai_edge_litert.schema_py_generated import ModelT
-    from flatbuffers import Builder
-
-    model, builder = ModelT.InitFromPackedBuf(flatbuffer, 0), Builder(len(flatbuffer))
-    model.subgraphs[0].outputs = [*model.subgraphs[0].outputs, *_INNER_LAYERS]
-    builder.Finish(model.Pack(builder), file_identifier=b"TFL3")
-    return bytes(builder.Output())
-
-
-_network = Network(LANDMARKER, input_size=192, black_level=0, edit=_with_inner_layers)
+_network = Network(LANDMARKER, input_size=192, black_level=0, outputs=_OUTPUTS)
 
 
 class Fit(NamedTuple):

@@ -1,7 +1,7 @@
 """Google's face networks (Apache-2.0), run by LiteRT from any thread."""
 
 import threading
-from collections.abc import Callable
+from collections.abc import Sequence
 from queue import Empty, SimpleQueue
 from typing import Any
 
@@ -9,6 +9,7 @@ import numpy as np
 
 from facegrove._utils.streams import fill_closed_streams, without_stderr
 from facegrove.faces.networks.downloading import NetworkFile, Wheel, read_network
+from facegrove.faces.networks.editing import rewired
 
 NEAR_DETECTOR = NetworkFile(
     "mediapipe/modules/face_detection/face_detection_short_range.tflite",
@@ -35,16 +36,14 @@ fill_closed_streams()  # Before any picture is opened, so that none is taken for
 class Network:
     """A network that loads on first use. An interpreter serves one call at a time, so idle ones wait in a pool.
 
-    `edit` rewrites the network's flatbuffer before it is loaded.
+    `outputs` numbers the tensors to give, in place of the network's own.
     """
 
-    def __init__(
-        self, file: NetworkFile, input_size: int, black_level: float, edit: Callable[[bytes], bytes] = bytes
-    ) -> None:
+    def __init__(self, file: NetworkFile, input_size: int, black_level: float, outputs: Sequence[int] = ()) -> None:
         self.input_size = input_size
         self._file = file
         self._black_level = black_level
-        self._edit = edit
+        self._outputs = outputs
         self._idle: SimpleQueue[Any] = SimpleQueue()
 
     def run(self, patch: np.ndarray) -> list[np.ndarray]:
@@ -52,7 +51,7 @@ class Network:
         try:
             interpreter, input_index, output_indexes = loaded = self._idle.get_nowait()
         except Empty:
-            interpreter, input_index, output_indexes = loaded = _load(self._file, self._edit)
+            interpreter, input_index, output_indexes = loaded = _load(self._file, self._outputs, self.input_size)
         # A copy: LiteRT refuses to run while a view of its memory lives, and a profiler such as Dask's can keep one.
         interpreter.set_tensor(input_index, self._scaled(patch)[np.newaxis])
         interpreter.invoke()
@@ -67,11 +66,14 @@ class Network:
         return scaled
 
 
-def _load(file: NetworkFile, edit: Callable[[bytes], bytes]) -> tuple[Any, int, list[int]]:
+def _load(file: NetworkFile, wanted: Sequence[int], input_size: int) -> tuple[Any, int, list[int]]:
     from ai_edge_litert.interpreter import Interpreter
 
     with _loading:
-        interpreter = Interpreter(model_content=edit(read_network(file, WHEEL)), num_threads=1)
+        network = read_network(file, WHEEL)
+        interpreter = Interpreter(
+            model_content=rewired(network, wanted, input_size) if wanted else network, num_threads=1
+        )
         with without_stderr():  # LiteRT announces its CPU delegate from C++, and has no setting to stop it.
             interpreter.allocate_tensors()
     outputs = interpreter.get_output_details()

@@ -8,23 +8,7 @@ from facegrove.faces.networks.runtime import LANDMARKER, Network
 _SIZE = 96  # Half of what the whole network takes: a quarter of the time, and nearly as telling.
 _OUTPUT = 113  # The tensor p_re_lu_12. It tells expressions apart better than the later ones.
 
-
-def _cut(network: bytes) -> bytes:
-    """These layers are all convolutions, so they take a picture of any size."""
-    import flatbuffers
-    from ai_edge_litert.schema_py_generated import ModelT
-
-    model = ModelT.InitFromPackedBuf(network, 0)
-    [graph] = model.subgraphs
-    last = next(place for place, operator in enumerate(graph.operators) if operator.outputs[0] == _OUTPUT)
-    graph.operators, graph.outputs = graph.operators[: last + 1], [_OUTPUT]
-    graph.tensors[graph.inputs[0]].shape = [1, _SIZE, _SIZE, 3]
-    builder = flatbuffers.Builder(len(network))
-    builder.Finish(model.Pack(builder), b"TFL3")
-    return bytes(builder.Output())
-
-
-_trunk = Network(LANDMARKER, input_size=_SIZE, black_level=0, edit=_cut)
+_trunk = Network(LANDMARKER, input_size=_SIZE, black_level=0, outputs=[_OUTPUT])
 
 
 def trunk_activations(grey: np.ndarray) -> np.ndarray:

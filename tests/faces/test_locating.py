@@ -53,3 +53,12 @@ def test_the_landmark_network_sees_the_edge_repeated_beyond_the_frame(portrait):
     np.testing.assert_allclose(
         fit_landmarks(cut, square).landmarks, fit_landmarks(extended, square).landmarks, atol=0.1
     )
+
+
+def test_a_crop_taken_on_trust_is_aligned_as_one_that_is_judged(portrait):
+    loose = portrait[50:196, 52:198].copy()
+    turned = np.rot90(loose, 2).copy()
+    for picture in loose, turned:
+        [judged], [trusted] = locate_faces(picture).faces, locate_faces(picture, crops=True).faces
+        np.testing.assert_array_equal(trusted.landmarks, judged.landmarks)
+    assert abs(trusted.pose.roll) > 160

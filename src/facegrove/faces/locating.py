@@ -46,12 +46,14 @@ def locate_faces(
     area = _square_around(box) if box else Square.around(image)
     # A fit costs far less than a search, so what may be a crop is tried as one first.
     fit = _fit_crop(image, area) if crops or (crops is None and (box or _has_crop_shape(image))) else None
-    if fit and (crops or _is_surely_a_crop(image, fit, area)):
+    if fit and _is_surely_a_crop(image, fit, area):
         return _as_crop(image, fit, area)
     faces = _faces_in_box(image, box) if box else (find_main_faces if main_only else find_faces)(image)
-    if not faces and fit and (fit.logit >= _LIKELY_LOGIT or _is_grey_thumbnail(image)):
+    if crops:  # A search aligns a doubtful crop better, but a small face within it is not the one meant.
+        faces = [face for face in faces[:1] if face.square.side >= _MIN_CROP_SHARE * area.side]
+    if not faces and fit and (crops or fit.logit >= _LIKELY_LOGIT or _is_grey_thumbnail(image)):
         return _as_crop(image, fit, area)
-    return Located(faces, crops is None and len(faces) == 1 and _fills_picture(faces[0].square, image))
+    return Located(faces, crops is not False and len(faces) == 1 and _fills_picture(faces[0].square, image))
 
 
 def _square_around(box: Box) -> Square:

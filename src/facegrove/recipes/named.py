@@ -43,7 +43,7 @@ DEFAULT = Recipe(
                 ForestClassifier(250, kind="random", min_weight_fraction_leaf=LEAST_LEAF, class_weight="balanced"),
                 ForestClassifier(250, kind="extra", min_weight_fraction_leaf=LEAST_LEAF, class_weight="balanced"),
                 LogisticLearner(C=10, class_weight="balanced"),
-                PerceptronLearner(),
+                PerceptronLearner(192),
             ),
             n_estimators=250,
             out_of_bag=True,

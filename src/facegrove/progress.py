@@ -1,7 +1,7 @@
 """Progress bars. Long loops call `track`; nothing is drawn unless the caller is inside `showing_progress`."""
 
 from collections.abc import Iterable, Iterator, Sized
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
 from typing import TYPE_CHECKING, TypeVar
 
@@ -36,12 +36,21 @@ def showing_progress(console: "Console | None" = None) -> Iterator[None]:
     from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
 
     columns = TextColumn("{task.description}", markup=False), BarColumn(), MofNCompleteColumn(), TimeElapsedColumn()
-    with Progress(*columns, console=console, transient=True, redirect_stdout=False) as display:
-        token = _display.set(display)
-        try:
-            yield
-        finally:
-            _display.reset(token)
+    with Progress(*columns, console=console, transient=True, redirect_stdout=False) as display, _drawing_on(display):
+        yield
+
+
+def hiding_progress() -> AbstractContextManager[None]:
+    return _drawing_on(None)
+
+
+@contextmanager
+def _drawing_on(display: "Progress | None") -> Iterator[None]:
+    token = _display.set(display)
+    try:
+        yield
+    finally:
+        _display.reset(token)
 
 
 def track(items: Iterable[Item], description: str, total: int | None = None) -> Iterator[Item]:

@@ -35,6 +35,16 @@ def onsets(*arguments):
     return {recording.name: [event.onset for event in own] for recording, own in schedule(*arguments).items()}
 
 
+def test_further_numbers_lose_their_decimal_commas_and_text_keeps_its_own():
+    rows = events("onset;duration;rating;keys\n0,5;2;-1,5;1,2\n3;2;NA;1,2,3\n")
+    assert [(row.cells["rating"], row.cells["keys"]) for row in rows] == [("-1.5", "1,2"), ("NA", "1,2,3")]
+
+
+def test_row_names_from_r_are_named_as_the_cause():
+    with pytest.raises(FacegroveError, match=r"line 2.*row\.names = FALSE"):
+        events('"onset"\t"duration"\n"1"\t0\t2\n')
+
+
 @pytest.mark.parametrize(
     "text",
     [

@@ -1,8 +1,9 @@
+import re
 from dataclasses import replace
 
 import numpy as np
 import pytest
-from evaluation.made_up import CLASSES, SMALL, made_up_set
+from evaluation.made_up import CLASSES, SMALL, made_up_set, rated_set
 from rich.console import Console
 
 from facegrove.datasets import prepared
@@ -19,10 +20,10 @@ def with_angles(**columns):
     return made_up_set(seed=1, columns=lambda subject, _: {"Head Angle": ANGLES[subject]}, **columns)
 
 
-def printed(summary):
-    console = Console(width=200)
+def printed(summary, width=200):
+    console = Console(width=width)
     with console.capture() as captured:
-        console.print(*evaluation_text(summary), sep="\n")
+        console.print(*evaluation_text(summary), sep="\n", crop=False)
     return captured.get()
 
 
@@ -43,14 +44,14 @@ def test_an_unknown_column_is_refused_before_any_picture_is_read(monkeypatch):
         evaluate(with_angles(), by=["subject", "gender"], **QUICK)
 
 
-@pytest.fixture
-def first_subject_hidden(monkeypatch):
-    """No face is found in the first subject's pictures."""
-    locate = preparation.locate_faces
+@pytest.fixture(params=[0, 2], ids=["no face", "two faces"])
+def first_subject_hidden(monkeypatch, request):
+    """The first subject's pictures cannot be scored."""
+    locate, found = preparation.locate_faces, ([None] * request.param, False, False)
     monkeypatch.setattr(
         preparation,
         "locate_faces",
-        lambda image, *others, **named: locate(image, *others, **named) if image.any() else ([], False, False),
+        lambda image, *others, **named: locate(image, *others, **named) if image.any() else found,
     )
     dataset = with_angles(split=lambda subject, _: "test" if subject < 3 else "train")
     blank = np.zeros((48, 48), np.uint8)
@@ -65,10 +66,19 @@ def first_subject_hidden(monkeypatch):
 )
 def test_pictures_with_no_face_are_also_counted_wrong(first_subject_hidden, options, found):
     summary = evaluate(first_subject_hidden, by="Head Angle", **QUICK | options).summary
-    assert (summary["no_face"], summary["accuracy_with_no_face"]) == (3, pytest.approx(summary["accuracy"] * found))
+    assert (summary["unscored"], summary["accuracy_with_unscored"]) == (3, pytest.approx(summary["accuracy"] * found))
     hidden = summary["by"]["Head Angle"]["10"]
-    assert (hidden["tested"], hidden["accuracy"], hidden["no_face"], hidden["accuracy_with_no_face"]) == (0, None, 3, 0)
-    assert f"{summary['accuracy_with_no_face']:.2%} if the 3 pictures in which no face was found" in printed(summary)
+    assert [hidden[key] for key in ("tested", "accuracy", "unscored", "accuracy_with_unscored")] == [0, None, 3, 0]
+    assert f"{summary['accuracy_with_unscored']:.2%} if the 3 pictures with no face or several" in printed(summary)
+
+
+def test_wide_tables_fit_the_terminal_and_lose_nothing(first_subject_hidden):
+    of_classes = evaluate(first_subject_hidden, by="Head Angle", **QUICK).summary
+    of_targets = evaluate(rated_set(), by="side", folds=2, crops=True, n_jobs=1).summary
+    for summary in of_classes, of_targets:
+        wide, narrow = printed(summary), printed(summary, 60)
+        assert max(map(len, narrow.splitlines())) <= 60
+        assert sorted(re.findall(r"\d+\.\d+", narrow)) == sorted(re.findall(r"\d+\.\d+", wide))
 
 
 def test_a_training_picture_with_no_face_is_no_mistake(first_subject_hidden):
@@ -76,7 +86,7 @@ def test_a_training_picture_with_no_face_is_no_mistake(first_subject_hidden):
         replace(each, split="train" if each.split == "test" else "test") for each in first_subject_hidden.samples
     )
     summary = evaluate(first_subject_hidden.with_samples(swapped), **QUICK).summary
-    assert (summary["no_face"], summary["accuracy_with_no_face"]) == (0, summary["accuracy"])
+    assert (summary["unscored"], summary["accuracy_with_unscored"]) == (0, summary["accuracy"])
 
 
 def test_a_saved_model_also_gets_its_unrestricted_score(first_subject_hidden, model_file):
@@ -85,9 +95,9 @@ def test_a_saved_model_also_gets_its_unrestricted_score(first_subject_hidden, mo
     samples[4] = replace(samples[4], source=made_up_set(seed=7).samples[0].source)
     summary = evaluate(first_subject_hidden.with_samples(samples), model=model_file, crops=True, by="label").summary
     unrestricted = summary["unrestricted"]
-    assert (summary["tested"], summary["no_face"], unrestricted["tested"], unrestricted["no_face"]) == (4, 2, 6, 3)
+    assert (summary["tested"], summary["unscored"], unrestricted["tested"], unrestricted["unscored"]) == (4, 2, 6, 3)
     assert unrestricted["recall"] == {"happy": 0.5, "sad": 1, "pain": 0}
-    assert [unrestricted[key] for key in ("accuracy", "balanced_accuracy", "accuracy_with_no_face")] == [
+    assert [unrestricted[key] for key in ("accuracy", "balanced_accuracy", "accuracy_with_unscored")] == [
         0.5,
         0.5,
         1 / 3,

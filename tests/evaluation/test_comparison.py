@@ -52,6 +52,22 @@ def test_the_interval_agrees_with_a_paired_t_test_on_subjects(faces):
     assert compare(b, a).interval == pytest.approx([-bound for bound in result.interval[::-1]])
 
 
+def test_the_case_of_a_saved_header_does_not_count(faces, tmp_path):
+    a, b = run(faces, fails_on(1, 2)), run(faces)
+    file = saved(a, tmp_path / "a") / "predictions.csv"
+    header, rows = file.read_bytes().split(b"\n", 1)
+    file.write_bytes(header.upper() + b"\n" + rows)
+    assert compare(file, b).summary["changed"] == compare(a, b).summary["changed"] != []
+
+
+def test_faces_that_one_run_was_trained_on_are_left_out_of_both(faces, tmp_path):
+    first_subject = np.arange(120) < 3
+    a, b = run(faces, fails_on(0, 1)), run(faces.without_trained(first_subject))
+    for summary in compare(a, b).summary, compare(a, saved(b, tmp_path / "b")).summary:
+        assert (summary["tested"], summary["difference"]) == (117, pytest.approx(3 / 117))
+        assert summary["left_out"] == [sample.name for sample in faces.dataset.samples[:3]]
+
+
 def test_repeats_do_not_narrow_the_interval(faces):
     a = run(faces, fails_on(1, 2, 3, 4))
     once, often = (compare(a, run(faces, fails_on(4, 5), repeats=count)) for count in (1, 5))

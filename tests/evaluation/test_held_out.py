@@ -126,6 +126,16 @@ def test_a_base_models_pictures_may_be_trained_on_again(model_file):
         evaluate(named("new", 1), test=named("seen", 0), start_from=model_file, **QUICK)
 
 
+@pytest.mark.parametrize("is_own_split", [False, True])
+def test_no_test_picture_of_the_base_model_is_scored(model_file, is_own_split):
+    training = named("own", 2, split=lambda *_: "train")
+    test = [named(name, seed, 2, split=lambda *_: "test") for seed, name in enumerate(["seen", "new"])]
+    data = {"dataset": [training, *test]} if is_own_split else {"dataset": training, "test": test}
+    result = evaluate(**data, start_from=model_file, **QUICK)
+    assert (sets_of(result, "train"), sets_of(result, "test")) == (["own"] * 18, ["new"] * 6)
+    assert "Left out 6 pictures that the model was trained on." in result.summary["notes"]
+
+
 def test_a_model_that_started_from_another_is_scored_without_the_pictures_of_either(model_file):
     adapted = Recognizer(SMALL, start_from=model_file).fit(named("own", 1), crops=True)
     summary = evaluate([named("seen", 0), named("own", 1), named("new", 2)], model=adapted, crops=True).summary

@@ -85,7 +85,9 @@ def test_with_only_training_pictures_there_is_no_score(model):
 def test_a_model_without_digests_gets_a_caution(model):
     old = Recognizer.load(model)
     old.model_ = replace(old.model_, digests=None)
-    assert any("no record of its training pictures" in note for note in evaluate(made_up_set(), model=old).plan.notes)
+    for each in old, Recognizer(SMALL, start_from=old).fit(made_up_set(seed=3), crops=True):
+        notes = evaluate(made_up_set(), model=each).plan.notes
+        assert sum("no record of its training pictures" in note for note in notes) == 1
 
 
 def test_shrunk_training_photos_are_known_and_other_people_are_not(shared_data):

@@ -116,7 +116,7 @@ def printed(summary):
 def test_a_confusion_matrix_wider_than_the_terminal_keeps_its_numbers_whole():
     text = printed(made_up_result(numbered(20)).summary | {"confusion": [[1234] * 20] * 20})
     assert text.split().count("1234") == 400
-    assert text.count("class19") == 2
+    assert text.count("20. class19") == 2 and max(map(len, text.splitlines())) <= 80
 
 
 def test_long_names_leave_the_numbers_within_the_terminal():

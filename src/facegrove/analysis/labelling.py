@@ -1,7 +1,7 @@
 """The one pass over a video: a stored row for every face in every frame, and who those faces are."""
 
 import io
-from collections.abc import Generator
+from collections.abc import Generator, Mapping
 from contextlib import closing
 from itertools import chain, islice
 from typing import BinaryIO, NamedTuple
@@ -9,18 +9,15 @@ from typing import BinaryIO, NamedTuple
 import cv2
 import numpy as np
 
-from facegrove._utils.parallel import ahead
 from facegrove.analysis.people import People, Presence
-from facegrove.faces.images import UnreadableImageError
+from facegrove.faces.finding import Face
 from facegrove.faces.measures import Measures
 from facegrove.faces.pose import Pose
-from facegrove.faces.tracking.following import follow
-from facegrove.faces.video import Frame, Gap, read_frames
-from facegrove.faces.visibility.scope import Scope
+from facegrove.faces.video import Frame, Gap
 from facegrove.model import FaceModel
 from facegrove.progress import track
 from facegrove.recognition.distributed import SharedVideo
-from facegrove.recognition.extraction import BATCH_SIZE, Extracted, aligned_faces
+from facegrove.recognition.extraction import BATCH_SIZE, extract_from_frames, frames_and_gaps
 from facegrove.recognition.inference import Request, label_batch
 from facegrove.recognition.outputs import Outputs
 from facegrove.recognition.predictions import Prediction
@@ -29,7 +26,6 @@ from facegrove.recognition.tables import Measurer
 STATUSES = ("ok", "no_face", "turned", "covered", "ambiguous", "unreadable")
 OK, NO_FACE, TURNED, COVERED, AMBIGUOUS, UNREADABLE = range(len(STATUSES))
 GEOMETRY = (*Pose._fields, *Measures._fields)
-_FRAMES_AHEAD = 3
 
 
 class Findings(NamedTuple):
@@ -48,7 +44,12 @@ def row_type(outputs: Outputs) -> np.dtype:
 def label_recording(model: FaceModel, path: str, request: Request, rows: BinaryIO, n_jobs: int | None) -> Findings:
     people, measurer, dtype = People(), Measurer(), row_type(Outputs.of(model))
     faults: list[str] = []
-    with closing(ahead(_extract(path, request.every, model.scope, people, n_jobs), BATCH_SIZE, n_jobs)) as extracted:
+
+    def observe(frame: Frame, tracks: Mapping[Face, int], results: list[Prediction]) -> None:
+        people.add(frame.time, frame.image, tracks, {result.track for result in results if result.status == "ok"})
+
+    decoded = _timed_from_start(frames_and_gaps(path, request.every))
+    with closing(extract_from_frames(path, decoded, model.scope, n_jobs, observe)) as extracted:
         frames = track(extracted, "Labelling frames")
         while batch := list(islice(frames, BATCH_SIZE)):
             results = list(chain.from_iterable(label_batch(model, batch, request, None, n_jobs)))
@@ -64,27 +65,13 @@ def label_on_worker(request: Request, model: FaceModel, video: SharedVideo) -> t
     return rows.getvalue(), findings
 
 
-def _extract(path: str, every: float, scope: Scope, people: People, n_jobs: int | None) -> Generator[Extracted]:
-    """As `extract_from_video`, but times count from the first frame, and `people` sees the faces in colour."""
-
-    def read() -> Generator[Frame | Gap]:
-        start = None
-        try:
-            for item in read_frames(path, every):
-                start = item.time if start is None else start
-                yield item if item.time is None or start is None else item._replace(time=round(item.time - start, 6))
-        except UnreadableImageError as error:
-            yield Gap(None, str(error))
-
-    with closing(ahead(read(), _FRAMES_AHEAD, n_jobs)) as frames:
-        for seen in follow(frames):
-            if isinstance(seen, Gap):
-                yield Extracted([Prediction(path, "unreadable", reason=seen.reason, time=seen.time)])
-                continue
-            (number, time, image, _), tracks = seen
-            extracted = aligned_faces(Prediction(path, "no_face", frame=number, time=time), image, tracks, scope)
-            people.add(time, image, tracks, {result.track for result in extracted.results if result.status == "ok"})
-            yield extracted
+def _timed_from_start(frames: Generator[Frame | Gap]) -> Generator[Frame | Gap]:
+    """Events count from the first frame, whose timestamp need not be 0."""
+    start = None
+    with closing(frames):
+        for item in frames:
+            start = item.time if start is None else start
+            yield item if item.time is None or start is None else item._replace(time=round(item.time - start, 6))
 
 
 def _row(result: Prediction, model: FaceModel, measurer: Measurer) -> tuple:

@@ -1,10 +1,8 @@
 """Each sample's value in a column that the user names."""
 
-from collections import Counter
-
 from facegrove.datasets.table import Dataset, Sample
 from facegrove.datasets.tabular.headings import fitting_headings, has_column, heading_key
-from facegrove.datasets.text import folded, some, spelling_key
+from facegrove.datasets.text import folded, some, spelling_key, usual_spellings
 from facegrove.errors import FacegroveError
 
 _FIELDS = {"label": "label", "subject": "subject", "split": "split", "fold": "fold", "set": "set_name"}
@@ -43,8 +41,7 @@ def column_values(dataset: Dataset, name: str) -> list[str | None]:
     # The subjects' column, under whatever heading: 001 of one set is not 001 of another.
     if any(cells) and all(_is_subject(cell, sample) for cell, sample in zip(cells, samples, strict=True) if cell):
         return [sample.subject for sample in samples]
-    usual: dict[str, str] = {}
-    spellings = {cell: usual.setdefault(folded(cell), cell) for cell, _ in Counter(cells).most_common()}
+    spellings = usual_spellings(cells, folded)
     return [spellings[cell] or None for cell in cells]
 
 

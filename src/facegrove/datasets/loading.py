@@ -19,7 +19,7 @@ from facegrove.datasets.readers.unlabelled import read_unlabelled
 from facegrove.datasets.several_sets import read_each
 from facegrove.datasets.subjects import with_subjects
 from facegrove.datasets.table import Dataset
-from facegrove.datasets.text import Choice, choices, counted, log, some, spelling_key
+from facegrove.datasets.text import Choice, choices, counted, log, some, spelling_key, usual_spellings
 from facegrove.datasets.views import ANGLE, INTENSITY, with_views
 from facegrove.errors import FacegroveError
 from facegrove.faces.images import is_image_file
@@ -191,9 +191,7 @@ def _renamed(dataset: Dataset, column: str, names: dict[str, Any]) -> Dataset:
 
 def _spelled_alike(dataset: Dataset, column: str) -> Dataset:
     """Give names that differ only in spelling their commonest one."""
-    counts = Counter(filter(None, (getattr(sample, column) for sample in dataset.samples)))
-    usual: dict[str, str] = {}
-    names = {name: usual.setdefault(spelling_key(name), name) for name, _ in counts.most_common()}
+    names = usual_spellings(filter(None, (getattr(sample, column) for sample in dataset.samples)), spelling_key)
     if changes := [f"{old!r} as {new!r}" for old, new in names.items() if old != new]:
         log.warning("Reading the %s %s: they differ only in spelling.", column, some(changes))
         return _renamed(dataset, column, names)

@@ -3,7 +3,8 @@
 import logging
 import re
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
 
 from facegrove._utils.wording import counted as counted
 
@@ -41,6 +42,12 @@ def spelling_key(name: str) -> str:
     text = re.sub(r"(?<=[^\W_])(?:[ _.]+|-| - )(?=[^\W_])", "\0", text)
     text = re.sub(r"(?<!\d)\0|\0(?!\d)", "", text)
     return re.sub(r"(?<!\d)0+(?=\d)", "", text)
+
+
+def usual_spellings(names: Iterable[str], key: Callable[[str], str]) -> dict[str, str]:
+    """For each name, the commonest of those that share its key."""
+    usual: dict[str, str] = {}
+    return {name: usual.setdefault(key(name), name) for name, _ in Counter(names).most_common()}
 
 
 def words(name: str) -> list[str]:

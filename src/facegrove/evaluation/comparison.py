@@ -14,10 +14,10 @@ from facegrove.errors import FacegroveError
 from facegrove.evaluation.agreement import difference, group_sums, point_scores
 from facegrove.evaluation.metrics import ratio_interval
 from facegrove.evaluation.result import Evaluation
-from facegrove.evaluation.run_files import SUMMARY_KEYS, Prediction, Run, read_run, run_of
+from facegrove.evaluation.run_files import SUMMARY_KEYS, Run, ScoredFace, read_run, run_of
 from facegrove.evaluation.target_result import TargetEvaluation
 
-Faces = dict[tuple[str, Any], list[Prediction]]
+Faces = dict[tuple[str, Any], list[ScoredFace]]
 """A run's predictions by digest and true label. Exact duplicates and repeats share an entry."""
 
 
@@ -49,7 +49,8 @@ def compare(
 ) -> Comparison:
     """Compare two runs face by face, with an interval from resampling subjects.
 
-    Faces are matched by their pixels and labels, whatever their paths. Runs that tested different faces are refused.
+    Faces are matched by their pixels and labels, whatever their paths. Runs that tested different faces are refused,
+    but a face that one left out because it had been trained on is left out of both.
 
     Parameters
     ----------
@@ -66,6 +67,9 @@ def compare(
     if runs[0].targets != runs[1].targets:
         scored = (", ".join(run.targets) or "classes" for run in runs)
         raise FacegroveError("Runs must score the same things in the same order: A has {}, and B {}.".format(*scored))
+    trained_on = runs[0].trained_on | runs[1].trained_on
+    left_out = {row.path for run in runs for row in run.predictions} & trained_on
+    runs = [_without(run, left_out) for run in runs]
     faces = [_faces(run) for run in runs]
     _check_same_faces(*faces)
     # One run may know subjects that the other does not. Fewer and larger groups are the cautious choice.
@@ -77,6 +81,7 @@ def compare(
     subjects = {row.subject for row in runs[coarser].predictions}
     summary = {
         "tested": sum(len(_paths(rows)) for rows in faces[0].values()),
+        "left_out": sorted(left_out),
         "tested_subjects": len(subjects) if all(subjects) else None,
         "resampled": len(numbers),
         "resampled_by": runs[coarser].summary["resampled_by"],
@@ -117,6 +122,12 @@ def _compare_targets(
     return {"targets": {name: difference(a, b, seed=0) for name, a, b in zip(targets, *sums, strict=True)}}, scores
 
 
+def _without(run: Run, paths: set[str]) -> Run:
+    if not (rest := [row for row in run.predictions if row.path not in paths]):
+        raise FacegroveError("One run's model was trained on every face that the other run tested.")
+    return run._replace(predictions=rest)
+
+
 def _faces(run: Run) -> Faces:
     faces = defaultdict(list)
     for row in run.predictions:
@@ -128,11 +139,11 @@ def _group_count(run: Run) -> int:
     return len({row.resampling_group for row in run.predictions})
 
 
-def _right(rows: list[Prediction]) -> int:
+def _right(rows: list[ScoredFace]) -> int:
     return sum(row.predicted == row.label for row in rows)
 
 
-def _paths(rows: list[Prediction]) -> list[str]:
+def _paths(rows: list[ScoredFace]) -> list[str]:
     return sorted({row.path for row in rows})
 
 
@@ -161,7 +172,7 @@ def _check_same_faces(first: Faces, second: Faces) -> None:
         raise FacegroveError(f"The runs tested different faces: {', and '.join(sides)}. {advice}")
 
 
-def _changes(rows_a: list[Prediction], rows_b: list[Prediction]) -> list[dict[str, Any]]:
+def _changes(rows_a: list[ScoredFace], rows_b: list[ScoredFace]) -> list[dict[str, Any]]:
     """An entry for each copy of a face, if its commonest prediction or its share of right ones changed."""
     answers = [
         (Counter(sorted(row.predicted for row in rows)).most_common(1)[0][0], _right(rows) / len(rows))

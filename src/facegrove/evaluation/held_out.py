@@ -14,6 +14,11 @@ from facegrove.datasets.text import counted, some, spelling_key
 from facegrove.errors import FacegroveError
 from facegrove.model import FaceModel
 
+_NO_RECORD = (
+    "This model, or one that it started from, keeps no record of its training pictures, so they cannot be left out. "
+    "If it was trained on any of these, the score is too high."
+)
+
 
 class Unseen(NamedTuple):
     """The faces that are left once those that were learned are left out."""
@@ -81,12 +86,9 @@ def not_in_training_set(faces: PreparedDataset, duplicates: np.ndarray) -> Unsee
 
 def not_trained_on(faces: PreparedDataset, model: FaceModel, candidates: np.ndarray | bool = True) -> Unseen:
     """`candidates` marks the faces that could be tested. The others stay, since training on them again is fair."""
+    cautions = [] if _has_full_record(model) else [_NO_RECORD]
     if model.digests is None:
-        caution = (
-            "This model keeps no record of its training pictures, so they cannot be left out. "
-            "If it was trained on any of these, the score is too high."
-        )
-        return Unseen(faces, [caution])
+        return Unseen(faces, cautions)
     candidates = np.broadcast_to(candidates, len(faces.labels))
     known = candidates & is_known(picture_digests(faces), model.digests)
     before, after = (len(np.unique(faces.labels[rows])) for rows in (candidates, candidates & ~known))
@@ -95,7 +97,12 @@ def not_trained_on(faces: PreparedDataset, model: FaceModel, candidates: np.ndar
             f"The model was trained on {known.sum()} of these {candidates.sum()} pictures, which leaves too few to "
             "score. Score other pictures, or cross-validate without the model."
         )
-    return _without(faces, known, f"Left out {counted(known.sum(), 'picture')} that the model was trained on.")
+    unseen = _without(faces, known, f"Left out {counted(known.sum(), 'picture')} that the model was trained on.")
+    return unseen._replace(notes=unseen.notes + cautions)
+
+
+def _has_full_record(model: FaceModel) -> bool:
+    return model.digests is not None and (model.base is None or _has_full_record(model.base))
 
 
 def _without(faces: PreparedDataset, seen: np.ndarray, note: str) -> Unseen:

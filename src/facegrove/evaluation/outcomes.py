@@ -32,22 +32,22 @@ class Outcomes:
     groups: np.ndarray
     correct: np.ndarray
     seed: int
-    no_face: Sequence[Sample] = ()
-    """Pictures that could have been tested, had a face been found."""
+    unscored: Sequence[Sample] = ()
+    """Pictures that could have been tested, had exactly one face been found."""
     tests_per_image: float = 1
     """How often the protocol tests such a picture, on average."""
 
     def split_by(self, key: Callable[[Sample], str]) -> dict[str, "Outcomes"]:
-        rows, no_face = defaultdict(list), defaultdict(list)
+        rows, unscored = defaultdict(list), defaultdict(list)
         for row, sample in enumerate(self.samples):
             rows[key(sample)].append(row)
-        for sample in self.no_face:
-            no_face[key(sample)].append(sample)
-        return {value: self._part(rows[value], no_face[value]) for value in [*(rows | no_face)]}
+        for sample in self.unscored:
+            unscored[key(sample)].append(sample)
+        return {value: self._part(rows[value], unscored[value]) for value in [*(rows | unscored)]}
 
-    def _part(self, rows: list[int], no_face: list[Sample]) -> "Outcomes":
+    def _part(self, rows: list[int], unscored: list[Sample]) -> "Outcomes":
         arrays = {name: getattr(self, name)[rows] for name in ("images", "groups", "correct")}
-        return replace(self, samples=[self.samples[row] for row in rows], no_face=no_face, **arrays)
+        return replace(self, samples=[self.samples[row] for row in rows], unscored=unscored, **arrays)
 
     def scores(self) -> dict[str, Any]:
         """Counts and accuracies as plain JSON values. An undefined one is None."""
@@ -58,8 +58,8 @@ class Outcomes:
             "accuracy": right / count if count else None,
             "interval": metrics.accuracy_interval(self.correct, self.groups, tested["tested"], self.seed),
             "balanced_accuracy": float(np.mean(list(recall.values()))) if count else None,
-            "no_face": len(self.no_face),
-            "accuracy_with_no_face": right / (count + len(self.no_face) * self.tests_per_image),
+            "unscored": len(self.unscored),
+            "accuracy_with_unscored": right / (count + len(self.unscored) * self.tests_per_image),
         }
 
     def recall(self) -> dict[str, float]:

@@ -38,8 +38,8 @@ class Plan:
     crossing: Crossing | None
     """None for a saved model, whose training images are not at hand."""
     notes: list[str]
-    no_face: Sequence[Sample] = ()
-    """Pictures that could have been tested, had a face been found."""
+    unscored: Sequence[Sample] = ()
+    """Pictures that could have been tested, had exactly one face been found."""
     seen_subjects: frozenset[str] = frozenset()
     """Subjects with a picture that was left out because it had been trained on."""
     has_base: bool = False
@@ -164,9 +164,9 @@ def make_plan(
     if protocol == "subject" and (made := len(all_folds) // repeats) < wanted:
         notes.append(f"The set is too small for {wanted} folds, so there are {made}.")
     notes += subject_notes(faces, groups) + scarce_classes(faces, groups) + absent_classes(faces, all_folds)
-    no_face = [each for each in without_face(data, faces) if each.split == "test" or not has_split]
+    unscored = [each for each in unscored_samples(data, faces) if each.split == "test" or not has_split]
     crossing = count_crossing(all_folds, faces, duplicates)
-    return announced(Plan(faces, protocol, all_folds, groups, crossing, notes, no_face, seen_subjects, bool(base)))
+    return announced(Plan(faces, protocol, all_folds, groups, crossing, notes, unscored, seen_subjects, bool(base)))
 
 
 def _scored_folds(folds: list[Fold], faces: PreparedDataset) -> list[Fold]:
@@ -177,9 +177,9 @@ def _scored_folds(folds: list[Fold], faces: PreparedDataset) -> list[Fold]:
     return scored
 
 
-def without_face(data: Dataset | PreparedDataset, faces: PreparedDataset) -> list[Sample]:
-    """The labelled samples in which no face was found."""
-    names = dict.fromkeys(image.name for image in faces.skipped if image.status == "no_face")
+def unscored_samples(data: Dataset | PreparedDataset, faces: PreparedDataset) -> list[Sample]:
+    """Those with no face or several, which are likely to be the hard ones."""
+    names = dict.fromkeys(image.name for image in faces.skipped if image.status in ("no_face", "several_faces"))
     if isinstance(data, Dataset):
         return [sample for sample in data.samples if sample.name in names]
     # A set that came prepared has only their names, so all count as tests.

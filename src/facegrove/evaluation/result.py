@@ -67,7 +67,7 @@ class Evaluation(BaseEvaluation):
     def outcomes(self) -> Outcomes:
         plan = self.plan
         arrays = self.images, self.groups, self.correct
-        return Outcomes(self.samples, *arrays, plan.seeds[0], plan.no_face, plan.tests_per_image)
+        return Outcomes(self.samples, *arrays, plan.seeds[0], plan.unscored, plan.tests_per_image)
 
     def _score_summary(self) -> dict[str, Any]:
         f1 = metrics.f1(self.confusion)

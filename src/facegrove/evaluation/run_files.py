@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from facegrove.datasets.tabular.cells import as_number, read_lines
+from facegrove.datasets.text import folded
 from facegrove.errors import FacegroveError
 from facegrove.evaluation.result import Evaluation
 from facegrove.evaluation.target_result import TargetEvaluation
@@ -14,7 +15,7 @@ RESULTS, PREDICTIONS = "results.json", "predictions.csv"
 SUMMARY_KEYS = ("data", "test_data", "model", "start_from", "recipe", "description", "separation", "by_subject")
 
 
-class Prediction(NamedTuple):
+class ScoredFace(NamedTuple):
     """Its fields are named as the columns are."""
 
     path: str
@@ -29,11 +30,13 @@ class Prediction(NamedTuple):
 
 class Run(NamedTuple):
     summary: Mapping[str, Any]
-    predictions: list[Prediction]
+    predictions: list[ScoredFace]
     targets: tuple[str, ...]
+    trained_on: set[str]
+    """The paths of the pictures that it left out because they had been trained on."""
 
 
-def _predictions(result: Evaluation | TargetEvaluation) -> Iterator[Prediction]:
+def _predictions(result: Evaluation | TargetEvaluation) -> Iterator[ScoredFace]:
     answers: list[tuple[Any, Any]]
     if isinstance(result, Evaluation):
         answers = [
@@ -44,7 +47,7 @@ def _predictions(result: Evaluation | TargetEvaluation) -> Iterator[Prediction]:
     digests = result.plan.faces.digests[result.images]
     for sample, answer, digest, group in zip(result.samples, answers, digests, result.groups, strict=True):
         # With its prefix, no spreadsheet takes a digest for a number.
-        yield Prediction(sample.name, sample.subject or "", *answer, f"h{digest:016x}", str(group))
+        yield ScoredFace(sample.name, sample.subject or "", *answer, f"h{digest:016x}", str(group))
 
 
 def prediction_rows(result: Evaluation | TargetEvaluation) -> Iterator[list[object]]:
@@ -78,7 +81,13 @@ def _target_columns(result: TargetEvaluation) -> dict[str, list[Any]]:
 
 
 def run_of(result: Evaluation | TargetEvaluation) -> Run:
-    return Run(result.summary, list(_predictions(result)), result.plan.faces.dataset.targets)
+    return Run(
+        result.summary, list(_predictions(result)), result.plan.faces.dataset.targets, _trained_on(result.summary)
+    )
+
+
+def _trained_on(summary: Mapping[str, Any]) -> set[str]:
+    return {image["name"] for image in summary["skipped"] if image["status"] == "trained_on"}
 
 
 def read_run(path: Path) -> Run:
@@ -89,7 +98,7 @@ def read_run(path: Path) -> Run:
     try:
         results = json.loads((folder / RESULTS).read_bytes())
         summary = {key: results[key] for key in (*SUMMARY_KEYS, "predictions", "resampled_by")}
-        targets = tuple(results.get("targets", ()))
+        targets, trained_on = tuple(results.get("targets", ())), _trained_on(results)
     except (ValueError, TypeError, KeyError) as error:
         raise FacegroveError(
             f"{folder / RESULTS} is damaged, or from a release that did not record which faces it tested. "
@@ -98,16 +107,17 @@ def read_run(path: Path) -> Run:
     predictions = list(_read_predictions(folder / PREDICTIONS, targets))
     if len(predictions) != (count := summary["predictions"]):
         raise FacegroveError(f"{folder / PREDICTIONS} has {len(predictions)} predictions, but its run made {count}.")
-    return Run(summary, predictions, targets)
+    return Run(summary, predictions, targets, trained_on)
 
 
-def _read_predictions(path: Path, targets: Sequence[str]) -> Iterator[Prediction]:
-    """Targets are taken in the order of `targets`."""
+def _read_predictions(path: Path, targets: Sequence[str]) -> Iterator[ScoredFace]:
     true, predicted = ([f"{kind}_{name}" for name in targets] for kind in ("true", "predicted"))
     needed = ["path", "subject", *(true + predicted or ["label", "predicted"]), "digest", "resampling_group"]
-    lines = read_lines(path, set(needed).issubset)
+    lines = read_lines(path, lambda cells: set(map(folded, needed)) <= set(map(folded, cells)))
     if not (header := next(lines, (0, []))[1]):
         raise FacegroveError(f"{path} has no header row with the columns {', '.join(needed)}.")
+    spellings = {folded(name): name for name in needed}
+    header = [heading if heading in needed else spellings.get(folded(heading), heading) for heading in header]
     for line, cells in lines:
         row: dict[str, Any] = dict(zip(header, cells, strict=False))
         if empty := [name for name in needed if name != "subject" and not row.get(name)]:
@@ -118,4 +128,4 @@ def _read_predictions(path: Path, targets: Sequence[str]) -> Iterator[Prediction
             row["label"], row["predicted"] = (
                 tuple(as_number(row[name]) for name in each) for each in (true, predicted)
             )
-        yield Prediction(*(row.get(name, "") for name in Prediction._fields))
+        yield ScoredFace(*(row.get(name, "") for name in ScoredFace._fields))

@@ -38,7 +38,7 @@ class TargetEvaluation(BaseEvaluation):
         subjects = _rows_by(str(sample.subject) for sample in self.samples) if plan.resampled_by == "subject" else {}
         return {
             **self._part(everything),
-            "no_face": len(plan.no_face),
+            "unscored": len(plan.unscored),
             "repeats": {"count": len(plan.seeds), "each": [self._points(self.seeds == seed) for seed in plan.seeds]},
             "subject_scores": {
                 name: {"predictions": len(rows), "targets": self._points(rows)} for name, rows in subjects.items()

@@ -14,7 +14,7 @@ from facegrove.errors import FacegroveError
 from facegrove.evaluation.checks import check_varies, scarce_classes
 from facegrove.evaluation.held_out import not_trained_on, own_part
 from facegrove.evaluation.outcomes import Outcomes
-from facegrove.evaluation.plan import Plan, announced, without_face
+from facegrove.evaluation.plan import Plan, announced, unscored_samples
 from facegrove.evaluation.protocols import Fold
 from facegrove.evaluation.result import Evaluation
 from facegrove.evaluation.scoring import FoldScore, TargetScore
@@ -33,7 +33,7 @@ def score_model(dataset: Dataset, model: FaceModel, seed: int, crops: bool | Non
     check_varies(every_face)
     every_face, cautions, seen_subjects = not_trained_on(every_face, model)
     _check_shared_classes(every_face.dataset, model.classes)
-    samples, no_face = every_face.dataset.samples, without_face(dataset, every_face)
+    samples, unscored = every_face.dataset.samples, unscored_samples(dataset, every_face)
     groups = fold_groups(every_face, duplicate_groups(every_face, n_jobs))
 
     shared = np.array([sample.label in model.classes for sample in samples])
@@ -41,15 +41,15 @@ def score_model(dataset: Dataset, model: FaceModel, seed: int, crops: bool | Non
     notes += _restrictions(dataset.classes, faces.dataset.classes, model.classes)
     notes += cautions + scarce_classes(faces, groups[shared])
     fold = Fold("test", seed, train=np.arange(0), test=np.arange(len(faces.dataset)))
-    shared_no_face = [sample for sample in no_face if sample.label in model.classes]
-    plan = announced(Plan(faces, "model", [fold], groups[shared], None, notes, shared_no_face, seen_subjects))
+    shared_unscored = [sample for sample in unscored if sample.label in model.classes]
+    plan = announced(Plan(faces, "model", [fold], groups[shared], None, notes, shared_unscored, seen_subjects))
 
     features = model.features(faces.crops, faces.landmarks, n_jobs)
     staged = np.array(list(model.staged_predict_proba(features, n_jobs)), dtype=float)
     correct = np.zeros(len(samples), bool)
     columns = np.array([model.classes.index(name) for name in faces.dataset.classes])
     correct[shared] = staged[-1].argmax(axis=1) == columns[faces.labels]
-    unrestricted = Outcomes(samples, np.arange(len(samples)), groups, correct, seed, no_face)
+    unrestricted = Outcomes(samples, np.arange(len(samples)), groups, correct, seed, unscored)
 
     staged = staged[:, :, columns] + np.finfo(float).tiny  # All of a face's probability may lie on other classes.
     staged /= staged.sum(axis=2, keepdims=True)
@@ -67,7 +67,7 @@ def score_target_model(
     faces, cautions, seen_subjects = not_trained_on(faces, model)
     groups = fold_groups(faces, duplicate_groups(faces, n_jobs))
     fold = Fold("test", seed, train=np.arange(0), test=np.arange(len(faces.dataset)))
-    plan = Plan(faces, "model", [fold], groups, None, notes + cautions, without_face(dataset, faces), seen_subjects)
+    plan = Plan(faces, "model", [fold], groups, None, notes + cautions, unscored_samples(dataset, faces), seen_subjects)
     predicted = model.predict_values(model.features(faces.crops, faces.landmarks, n_jobs), n_jobs)
     return TargetEvaluation(announced(plan), model.recipe.name, [TargetScore(predicted[:, columns])])
 

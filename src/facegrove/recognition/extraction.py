@@ -1,7 +1,7 @@
 """From pictures and videos to aligned faces, each with the result that waits for its label."""
 
 import os
-from collections.abc import Generator, Mapping, Sequence
+from collections.abc import Callable, Generator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import replace
 from typing import NamedTuple
@@ -32,28 +32,38 @@ class Extracted(NamedTuple):
     squares: Sequence[Square] = ()
 
 
-def extract_from_video(
-    path: str | os.PathLike[str], every: float, scope: Scope, n_jobs: int | None
+def frames_and_gaps(path: str | os.PathLike[str], every: float) -> Generator[Frame | Gap]:
+    """A video that cannot be opened is one gap."""
+    try:
+        yield from read_frames(path, every)
+    except UnreadableImageError as error:
+        yield Gap(None, str(error))
+
+
+def extract_from_frames(
+    name: str,
+    frames: Generator[Frame | Gap],
+    scope: Scope,
+    n_jobs: int | None,
+    observe: Callable[[Frame, Mapping[Face, int], list[Prediction]], None] | None = None,
 ) -> Generator[Extracted]:
-    """Each frame depends on the last, so the stages overlap instead: decoding, tracking, and the caller's own work."""
+    """Each frame depends on the last, so the stages overlap instead: decoding, tracking, and the caller's own work.
 
-    name = os.fspath(path)
-
-    def read() -> Generator[Frame | Gap]:
-        try:
-            yield from read_frames(path, every)
-        except UnreadableImageError as error:
-            yield Gap(None, str(error))
+    `observe` is given each frame, its tracks and its results, while the picture is still at hand.
+    """
 
     def tracked() -> Generator[Extracted]:
-        with closing(ahead(read(), _FRAMES_AHEAD, n_jobs)) as frames:
-            for seen in follow(frames):
+        with closing(ahead(frames, _FRAMES_AHEAD, n_jobs)) as decoded:
+            for seen in follow(decoded):
                 if isinstance(seen, Gap):
                     yield Extracted([Prediction(name, "unreadable", reason=seen.reason, time=seen.time)])
-                else:
-                    frame, tracks = seen
-                    blank = Prediction(name, "no_face", frame=frame.number, time=frame.time)
-                    yield aligned_faces(blank, frame.image, tracks, scope)
+                    continue
+                frame, tracks = seen
+                blank = Prediction(name, "no_face", frame=frame.number, time=frame.time)
+                extracted = aligned_faces(blank, frame.image, tracks, scope)
+                if observe:
+                    observe(frame, tracks, extracted.results)
+                yield extracted
 
     return ahead(tracked(), BATCH_SIZE, n_jobs)
 

@@ -14,7 +14,8 @@ from facegrove.explanation import explain
 from facegrove.faces.alignment import AlignedFace
 from facegrove.faces.images import ImageSource
 from facegrove.model import FaceModel
-from facegrove.recognition.extraction import BATCH_SIZE, Extracted, extract_from_video
+from facegrove.progress import hiding_progress
+from facegrove.recognition.extraction import BATCH_SIZE, Extracted, extract_from_frames, frames_and_gaps
 from facegrove.recognition.predictions import UNCERTAIN, Prediction
 from facegrove.recognition.smoothing import Smoother
 from facegrove.recognition.stills import extract_from_picture
@@ -54,7 +55,7 @@ def label_pictures(
 def label_video(
     model: FaceModel, path: str | os.PathLike[str], request: Request, n_jobs: int | None
 ) -> Generator[list[Prediction]]:
-    extracted = extract_from_video(path, request.every, model.scope, n_jobs)
+    extracted = extract_from_frames(os.fspath(path), frames_and_gaps(path, request.every), model.scope, n_jobs)
     return _label(model, extracted, replace(request, explain=False), n_jobs)
 
 
@@ -72,7 +73,8 @@ def label_batch(
     """Turned and covered faces get no label, and add nothing to their track's average."""
     readable = [[index for index, result in enumerate(item.results) if result.status == "ok"] for item in batch]
     wanted = [item.faces[index] for item, indexes in zip(batch, readable, strict=True) for index in indexes]
-    vectors = iter(_vectors(model, wanted, n_jobs))
+    with hiding_progress():  # A bar for each batch would only flash.
+        vectors = iter(_vectors(model, wanted, n_jobs))
     for (results, faces, squares), indexes in zip(batch, readable, strict=True):
         for index in indexes:
             vector = smoother.smoothed(results[index], next(vectors)) if smoother else next(vectors)

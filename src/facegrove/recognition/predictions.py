@@ -30,7 +30,7 @@ class Prediction:
     box: tuple[int, int, int, int] | None = None
     """x, y, width and height in the upright picture."""
     reason: str | None = None
-    """Why the picture, or a part of the video, could not be read."""
+    """What could not be read, why a turned or covered face has no label, or that a crop was taken on trust."""
     frame: int | None = None
     """In a video, the frame's number, from 0."""
     time: float | None = None

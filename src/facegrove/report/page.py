@@ -7,11 +7,11 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 from PIL import Image
 
 from facegrove._utils.escaping import data_url, printable
+from facegrove._utils.templates import load_template
 from facegrove._utils.wording import short_number
 from facegrove.evaluation import Evaluation, TargetEvaluation
 from facegrove.evaluation.base_result import BaseEvaluation
@@ -28,21 +28,13 @@ _RIGHT_TO_LEFT_PHRASE = re.compile(f"{_RIGHT_TO_LEFT}(?:[ _-]+{_RIGHT_TO_LEFT})*
 def render_page(
     result: Evaluation | TargetEvaluation, figures: Mapping[str, Drawing], command: str | None, faces: bool
 ) -> str:
-    environment = Environment(
-        loader=PackageLoader("facegrove.report", "."),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    environment.filters["text"] = _text
     if isinstance(result, Evaluation):
         template, mistakes = "classes", _mistakes(result)
         shown = [_mistake(result, row, faces) for row in mistakes[:MISTAKES_SHOWN]]
         own = {"tables": tables, "mistakes": shown, "more_mistakes": len(mistakes[MISTAKES_SHOWN:])}
     else:
         template, own = "targets", {"tables": target_tables, "errors": _largest_errors(result, faces)}
-    return environment.get_template(f"{template}.html.jinja").render(
+    return load_template(__package__, template, text=_text).render(
         own,
         summary=result.summary,
         wording=wording,

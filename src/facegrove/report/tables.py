@@ -31,7 +31,10 @@ class Table(NamedTuple):
         ]
 
 
-_count, _decimal = shown_as("{:,}"), shown_as("{:.3f}")
+count, decimal = shown_as("{:,}"), shown_as("{:z.3f}")
+IMAGES, SUBJECTS = Column("Images", ("images",), count), Column("Subjects", ("subjects",), count)
+SUBJECT, TESTS = Column("Subject", ("subject",)), Column("Tests", ("tests",), count)
+COLUMN_AND_VALUE = Column("Column", ("column",)), Column("Value", ("value",))
 _ACCURACY = Column("Accuracy", ("accuracy",), percent)
 _INTERVAL = Column("95% interval", ("accuracy_low", "accuracy_high"), interval)
 _PROTOCOL = Column("Protocol", ("protocol",))
@@ -40,15 +43,15 @@ _LEARNERS = Column("Learners", ("learners",), str)
 
 def _score_table(names: Sequence[Column], scores: Mapping[tuple[str, ...], Summary]) -> Table:
     columns = {
-        "tested": Column("Images", ("images",), _count),
-        "tested_subjects": Column("Subjects", ("subjects",), _count),
+        "tested": IMAGES,
+        "tested_subjects": SUBJECTS,
         "accuracy": _ACCURACY,
         "interval": _INTERVAL,
         "balanced_accuracy": Column("Mean recall", ("balanced_accuracy",), percent),
     }
-    if any(each["no_face"] for each in scores.values()):
-        columns["no_face"] = Column("No face", ("no_face",), _count)
-        columns["accuracy_with_no_face"] = Column("Counting those wrong", ("accuracy_with_no_face",), percent)
+    if any(each["unscored"] for each in scores.values()):
+        columns["unscored"] = Column("Unscored", ("unscored",), count)
+        columns["accuracy_with_unscored"] = Column("Counting those wrong", ("accuracy_with_unscored",), percent)
     rows = [[*name, *(each[key] for key in columns)] for name, each in scores.items()]
     return Table([*names, *columns.values()], rows)
 
@@ -66,7 +69,7 @@ def breakdown_table(column: str, by_value: Mapping[str, Summary]) -> Table:
 
 def all_breakdowns_table(by: Mapping[str, Mapping[str, Summary]]) -> Table:
     scores = {(column, value): each for column, by_value in by.items() for value, each in by_value.items()}
-    return _score_table([Column("Column", ("column",)), Column("Value", ("value",))], scores)  # type: ignore[arg-type]
+    return _score_table(COLUMN_AND_VALUE, scores)  # type: ignore[arg-type]
 
 
 def breakdown_tables(summary: Summary) -> dict[str, Table]:
@@ -83,14 +86,14 @@ def class_table(summary: Summary) -> Table:
     scores = {
         "recall": Column("Recall", ("recall",), percent),
         "precision": Column("Precision", ("precision",), percent),
-        "f1": Column("F1", ("f1",), _decimal),
-        "roc_auc": Column("ROC AUC", ("roc_auc",), _decimal),
+        "f1": Column("F1", ("f1",), decimal),
+        "roc_auc": Column("ROC AUC", ("roc_auc",), decimal),
     }
     rows = [
         [name, sum(counts), *(summary[key][name] for key in scores)]
         for name, counts in zip(summary["classes"], summary["confusion"], strict=True)
     ]
-    return Table([Column("Class", ("class",)), Column("Tests", ("tests",), _count), *scores.values()], rows)
+    return Table([Column("Class", ("class",)), TESTS, *scores.values()], rows)
 
 
 def confusion_table(summary: Summary, numbered: bool = False) -> Table:
@@ -175,8 +178,8 @@ def subject_table(summary: Summary) -> Table:
         [subject, round(shares[subject] * counts[subject]), counts[subject], shares[subject]]
         for subject in sorted(shares, key=lambda subject: (shares[subject], -counts[subject]))
     ]
-    counted = [Column("Right", ("right",), _count), Column("Tests", ("tests",), _count)]
-    return Table([Column("Subject", ("subject",)), *counted, _ACCURACY], rows)
+    counted = [Column("Right", ("right",), count), TESTS]
+    return Table([SUBJECT, *counted, _ACCURACY], rows)
 
 
 def lowest_subjects(summary: Summary) -> tuple[Table, str]:

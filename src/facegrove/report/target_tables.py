@@ -5,20 +5,19 @@ from typing import Any
 
 from facegrove._utils.wording import short_number
 from facegrove.datasets.text import counted
-from facegrove.report.tables import Column, Table
-from facegrove.report.wording import UNDEFINED, Summary, resampled, shown_as
+from facegrove.report.tables import COLUMN_AND_VALUE, IMAGES, SUBJECT, SUBJECTS, TESTS, Column, Table, decimal
+from facegrove.report.wording import UNDEFINED, Summary, resampled
 
-_count, _decimal = shown_as("{:,}"), shown_as("{:z.3f}")
-_SCORES = {"r": ("r", _decimal), "ccc": ("CCC", _decimal), "mae": ("MAE", short_number)}
+_SCORES = {"r": ("r", decimal), "ccc": ("CCC", decimal), "mae": ("MAE", short_number)}
 
 
 def intervals_line(summary: Summary) -> str:
     return f"Intervals are from resampling {resampled(summary, summary['resampled_by'])}."
 
 
-def no_face_line(summary: Summary) -> str | None:
-    count = summary["no_face"]
-    return f"Not scored, since no face was found: {counted(count, 'picture')}." if count else None
+def unscored_line(summary: Summary) -> str | None:
+    count = summary["unscored"]
+    return f"Not scored: {counted(count, 'picture')} with no face or several." if count else None
 
 
 def titled_tables(summary: Summary) -> dict[str, Table]:
@@ -58,7 +57,7 @@ def repeat_table(summary: Summary) -> Table:
 
 def subject_table(summary: Summary) -> Table:
     scores = {(name, each["predictions"]): each["targets"] for name, each in summary["subject_scores"].items()}
-    return _table([Column("Subject", ("subject",)), Column("Tests", ("tests",), _count)], scores, intervals=False)
+    return _table([SUBJECT, TESTS], scores, intervals=False)
 
 
 def run_table(comparison: Summary) -> Table:
@@ -68,13 +67,12 @@ def run_table(comparison: Summary) -> Table:
 
 def all_breakdowns_table(summary: Summary) -> Table:
     parts = {(column, value): part for column, by_value in summary["by"].items() for value, part in by_value.items()}
-    return _part_table([Column("Column", ("column",)), Column("Value", ("value",))], parts)
+    return _part_table(COLUMN_AND_VALUE, parts)
 
 
 def _part_table(names: Sequence[Column], parts: Mapping[Any, Summary]) -> Table:
-    counts = [Column("Images", ("images",), _count), Column("Subjects", ("subjects",), _count)]
     scores = {(*name, part["tested"], part["tested_subjects"]): part["targets"] for name, part in parts.items()}
-    return _table([*names, *counts], scores)
+    return _table([*names, IMAGES, SUBJECTS], scores)
 
 
 def _table(

@@ -4,18 +4,19 @@ from collections.abc import Iterator, Mapping
 
 from rich import box
 from rich.cells import cell_len
-from rich.console import Group, RenderableType
-from rich.table import Column
+from rich.console import Console, ConsoleOptions, Group, RenderableType
 from rich.table import Table as RichTable
 from rich.text import Text
 
 from facegrove._utils.escaping import printable
+from facegrove.datasets.text import counted, some
 from facegrove.report import tables, target_tables, wording
 from facegrove.report.tables import Table
 from facegrove.report.wording import Summary, layer_count, percent
 
 MAX_UNBROKEN = 16
 CHANGES_SHOWN = 30
+_GAP = 2  # Between two columns.
 
 
 def evaluation_text(summary: Summary) -> Iterator[RenderableType]:
@@ -25,8 +26,8 @@ def evaluation_text(summary: Summary) -> Iterator[RenderableType]:
 
 def _target_scores(summary: Summary) -> Iterator[RenderableType]:
     yield Text(f"\n{target_tables.intervals_line(summary)}")
-    if no_face := target_tables.no_face_line(summary):
-        yield Text(no_face, style="yellow")
+    if unscored := target_tables.unscored_line(summary):
+        yield Text(unscored, style="yellow")
     for title, table in target_tables.titled_tables(summary).items():
         yield _titled(title, table)
 
@@ -60,24 +61,23 @@ def study_text(summaries: Mapping[int, Summary]) -> Iterator[RenderableType]:
 
 
 def comparison_text(summary: Summary) -> Iterator[RenderableType]:
-    return _target_comparison(summary) if "targets" in summary else _class_comparison(summary)
+    for name, run in ("A", summary["a"]), ("B", summary["b"]):
+        yield Text(f"{name}: accuracy {percent(run['accuracy'])}" if "accuracy" in run else name, style="bold")
+        yield from _origins(run)
+        yield Text()
+    if paths := summary["left_out"]:
+        count = counted(len(paths), "picture")
+        yield Text(printable(f"Left out of both runs: {count} that one had been trained on ({some(paths, 3)})."))
+    yield from _target_comparison(summary) if "targets" in summary else _class_comparison(summary)
 
 
 def _target_comparison(summary: Summary) -> Iterator[RenderableType]:
-    for name, run in ("A", summary["a"]), ("B", summary["b"]):
-        yield Text(name, style="bold")
-        yield from _origins(run)
-        yield Text()
     yield Text(target_tables.intervals_line(summary))
     yield _titled("Scores", target_tables.run_table(summary))
     yield _titled("Difference, B minus A", target_tables.difference_table(summary["targets"]))
 
 
 def _class_comparison(summary: Summary) -> Iterator[RenderableType]:
-    for name, run in ("A", summary["a"]), ("B", summary["b"]):
-        yield Text(f"{name}: accuracy {percent(run['accuracy'])}", style="bold")
-        yield from _origins(run)
-        yield Text()
     resampled, bounds = wording.resampled(summary, summary["resampled_by"]), summary["interval"]
     yield Text.assemble(
         (f"Difference, B minus A: {wording.difference(summary['difference'])} points", "bold"),
@@ -111,22 +111,62 @@ def _accuracy(title: str, scores: Summary, unit: str) -> Iterator[Text]:
     yield Text.assemble(
         (f"\n{title} {percent(scores['accuracy'])}", "bold"), f" ({wording.interval_line(scores, unit)})"
     )
-    if no_face := wording.no_face_line(scores):
-        yield Text(no_face, style="yellow")
+    if unscored := wording.unscored_line(scores):
+        yield Text(unscored, style="yellow")
 
 
 def _titled(title: str, table: Table) -> Group:
-    rows, columns = [list(map(printable, row)) for row in table.rows], []
-    for index, column in enumerate(table.columns):
-        heading, widest = printable(column.heading), max(cell_len(row[index]) for row in rows)
-        # Only text may wrap: a number broken over two lines would read as two numbers.
-        if column.show:
-            words = heading.split() if len(heading) > 8 else [heading]
-            width = max(widest, *map(cell_len, words))
-            columns.append(Column(Text(heading), justify="right", min_width=width, max_width=width))
-        else:
-            columns.append(Column(Text(heading), overflow="fold", min_width=min(widest, MAX_UNBROKEN)))
-    grid = RichTable(*columns, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
-    for row in rows:
-        grid.add_row(*map(Text, row))
-    return Group(Text(f"\n{printable(title)}", style="bold"), grid)
+    return Group(Text(f"\n{printable(title)}", style="bold"), _FittedTable(table))
+
+
+class _FittedTable:
+    """Scores that do not fit the terminal's width go on in a block below, beside the rows' names again."""
+
+    def __init__(self, table: Table) -> None:
+        self._columns = table.columns
+        self._rows = [list(map(printable, row)) for row in table.rows]
+        self._widths = list(map(self._least_width, range(len(table.columns))))
+
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> Iterator[RenderableType]:
+        first, *others = self._blocks(options.max_width)
+        yield self._grid(first)
+        for block in others:
+            yield Group(Text(), self._grid(block))
+
+    def _least_width(self, index: int) -> int:
+        """Only text may wrap: a number broken over two lines would read as two numbers."""
+        column = self._columns[index]
+        heading, widest = printable(column.heading), max(cell_len(row[index]) for row in self._rows)
+        if not column.show:
+            return min(max(widest, cell_len(heading)), MAX_UNBROKEN)
+        return max(widest, *map(cell_len, heading.split() if len(heading) > 8 else [heading]))
+
+    def _blocks(self, width: int) -> list[list[int]]:
+        """The columns of each. An interval stays with its score."""
+        names = [index for index, column in enumerate(self._columns) if index == 0 or not column.show]
+        scores: list[list[int]] = []
+        for index, column in enumerate(self._columns):
+            if index in names:
+                continue
+            if scores and len(column.keys) == 2:
+                scores[-1].append(index)
+            else:
+                scores.append([index])
+        blocks = [names]
+        for score in scores:
+            if blocks[-1] != names and sum(self._widths[index] + _GAP for index in blocks[-1] + score) - _GAP > width:
+                blocks.append(names)
+            blocks[-1] = sorted(blocks[-1] + score)
+        return blocks
+
+    def _grid(self, block: list[int]) -> RichTable:
+        grid = RichTable(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
+        for index in block:
+            heading, width = Text(printable(self._columns[index].heading)), self._widths[index]
+            if self._columns[index].show:
+                grid.add_column(heading, justify="right", width=width, min_width=width)
+            else:
+                grid.add_column(heading, overflow="fold", min_width=width)
+        for row in self._rows:
+            grid.add_row(*(Text(row[index]) for index in block))
+        return grid

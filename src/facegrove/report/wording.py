@@ -52,12 +52,12 @@ def interval_line(scores: Summary, unit: str) -> str:
     return f"95% interval {interval(scores['interval'])}, from resampling {resampled(scores, unit)}"
 
 
-def no_face_line(scores: Summary) -> str | None:
-    if not scores["no_face"]:
+def unscored_line(scores: Summary) -> str | None:
+    if not scores["unscored"]:
         return None
     return (
-        f"{percent(scores['accuracy_with_no_face'])} if the {counted(scores['no_face'], 'picture')} "
-        f"in which no face was found count{'s' * (scores['no_face'] == 1)} as wrong"
+        f"{percent(scores['accuracy_with_unscored'])} if the {counted(scores['unscored'], 'picture')} "
+        f"with no face or several count{'s' * (scores['unscored'] == 1)} as wrong"
     )
 
 

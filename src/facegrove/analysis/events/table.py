@@ -4,8 +4,8 @@ import re
 from pathlib import Path
 from typing import NamedTuple
 
-from facegrove.analysis.events.times import MILLISECONDS, SECONDS, as_seconds, check_commas
-from facegrove.datasets.tabular.cells import read_lines
+from facegrove.analysis.events.times import MILLISECONDS, SECONDS, as_seconds, has_decimal_commas
+from facegrove.datasets.tabular.cells import as_number, padded, read_lines
 from facegrove.datasets.tabular.headings import heading_key, keys_that_fit
 from facegrove.datasets.tabular.rows import NO_VALUE
 from facegrove.datasets.text import tidy
@@ -67,12 +67,7 @@ def read_events(path: Path, is_beside_video: bool = False) -> list[Event]:
         where = f"{path}, line {line}"
         if cells == header or (cells[0].startswith("#") and not any(cells[1:])):
             continue
-        if any(cells[len(header) :]):
-            raise FacegroveError(
-                f"{where}: {len(cells)} cells under a header of {len(header)}. "
-                "Put quotes around a cell that holds the separator."
-            )
-        cells += [""] * (len(header) - len(cells))
+        cells = padded(cells, len(header), path, line)
         own = {name: cells[index] for name, index in columns.items()}
         written_times += [(line, own[name]) for name in times]
         onset, duration = (as_seconds(own[name], in_milliseconds[name], f"{where}: the {name}") for name in times)
@@ -84,8 +79,23 @@ def read_events(path: Path, is_beside_video: bool = False) -> list[Event]:
         kept = {name: cell for name, heading, cell in zip(names, header, cells, strict=True) if heading or cell}
         trial_type = None if kind.lower() in NO_VALUE else kind
         events.append(Event(path, line, onset, duration, trial_type, own.get("file"), own.get("participant"), kept))
-    check_commas(path, written_times)
-    return events
+    return _with_decimal_points(events) if has_decimal_commas(path, written_times) else events
+
+
+def _with_decimal_points(events: list[Event]) -> list[Event]:
+    """Further columns of numbers, such as ratings, must stay numbers in trials.csv."""
+    texts = {
+        name
+        for event in events
+        for name, cell in event.cells.items()
+        if cell.lower() not in NO_VALUE and as_number(cell) is None
+    }
+    return [
+        event._replace(
+            cells={name: cell if name in texts else cell.replace(",", ".") for name, cell in event.cells.items()}
+        )
+        for event in events
+    ]
 
 
 def _is_header(cells: list[str]) -> bool:

@@ -32,7 +32,7 @@ def as_seconds(cell: str, in_milliseconds: bool, where: str) -> float | None:
     return number / 1000 if in_milliseconds else number
 
 
-def check_commas(path: Path, cells: Sequence[tuple[int, str]]) -> None:
+def has_decimal_commas(path: Path, cells: Sequence[tuple[int, str]]) -> bool:
     """1,500 is one and a half only where another time shows that the table has decimal commas."""
     with_comma = [(line, cell) for line, cell in cells if cell.rfind(",") > cell.rfind(".") and ":" not in cell]
     if with_comma and all(_THOUSANDS.match(cell) for _, cell in with_comma):
@@ -41,3 +41,4 @@ def check_commas(path: Path, cells: Sequence[tuple[int, str]]) -> None:
             f"{path}, line {line}: the comma in {cell!r} could mark decimals or thousands. "
             "Write times with a decimal point and no other mark."
         )
+    return bool(with_comma)

@@ -6,9 +6,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from importlib.metadata import version
 from typing import NamedTuple
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
-
 from facegrove._utils.escaping import printable
+from facegrove._utils.templates import load_template
 from facegrove._utils.wording import short_number
 from facegrove.analysis.page.timeline import Timeline
 from facegrove.analysis.tables import Row
@@ -55,20 +54,13 @@ def render_page(
         decimals = max(0, 3 - math.ceil(math.log10(spans[panel.name])))
         return panel._replace(low=low, high=high, decimals=decimals)
 
-    environment = Environment(
-        loader=PackageLoader("facegrove.analysis.page", "."),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    environment.filters |= {"printable": printable, "counted": counted, "short_number": short_number}
+    template = load_template(__package__, "page", printable=printable, counted=counted, short_number=short_number)
     ranges = dict(zip(outputs.names, outputs.ranges, strict=True))
     spans = {name: high - low for name, (low, high) in ranges.items()}
     changes, measures = panels(outputs.names, outputs.change_columns), [*Measures._fields, "blink_rate"]
     # Every change is drawn to the same share of its output's range.
     reach = min(1, max((max(-panel.low, panel.high) / spans[panel.name] for panel in changes), default=0))
-    return environment.get_template("page.html.jinja").generate(
+    return template.generate(
         version=version("facegrove"),
         settings=settings,
         outputs=outputs,

@@ -44,6 +44,16 @@ def read_lines(path: Path, is_start: IsStart) -> Iterator[Line]:
     return dropwhile(lambda line: not is_start(line[1]), (line for line in read(path, is_start) if any(line[1])))
 
 
+def padded(cells: list[str], width: int, path: Path, line: int) -> list[str]:
+    """A row with a cell under each heading."""
+    if any(cells[width:]):
+        raise FacegroveError(
+            f"{path}, line {line}: {len(cells)} cells under a header of {width}. "
+            "Put quotes around a cell that holds the separator or, in R, write the table with row.names = FALSE."
+        )
+    return cells[:width] + [""] * (width - len(cells))
+
+
 def as_number(cell: str) -> float | None:
     """A finite number, written with a decimal point or a decimal comma."""
     with suppress(ValueError):
@@ -99,5 +109,5 @@ def _workbook_lines(path: Path, is_start: IsStart) -> Iterator[Line]:
     }
     listing = [name for name, rows in sheets.items() if any(map(is_start, rows[:_LINES_BEFORE_HEADER]))]
     if len(listing) > 1:
-        raise FacegroveError(f"{path} has several sheets that list images ({some(listing)}). Keep them on one.")
+        raise FacegroveError(f"{path} has several sheets with a header row ({some(listing)}). Put all the rows on one.")
     return enumerate(sheets[listing[0]] if listing else [], start=1)

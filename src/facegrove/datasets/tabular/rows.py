@@ -9,10 +9,9 @@ from pathlib import Path
 
 from facegrove._utils.options import option
 from facegrove.datasets.options import NoLabelsError
-from facegrove.datasets.tabular.cells import Line, nul_byte, read_lines
+from facegrove.datasets.tabular.cells import Line, nul_byte, padded, read_lines
 from facegrove.datasets.tabular.headings import find_columns, heading_key, is_header, lists_images
 from facegrove.datasets.text import counted, log, some
-from facegrove.errors import FacegroveError
 
 NO_VALUE = frozenset({"", "na", "n/a", "nan", "null", "<na>", "?", "-"})
 """How programs and people write a missing value, in lower case."""
@@ -55,16 +54,10 @@ class Table:
         return [heading for heading, index in self._headings.items() if index not in self.columns.values()]
 
     def __iter__(self) -> Iterator[Row]:
-        width = len(self.header)
         for line, cells in self._lines:
             if cells == self.header:
                 continue
-            if any(cells[width:]):
-                raise FacegroveError(
-                    f"{self.path}, line {line}: {len(cells)} cells under a header of {width}. "
-                    "Put quotes around a cell that holds the separator."
-                )
-            cells += [""] * (width - len(cells))
+            cells = padded(cells, len(self.header), self.path, line)
             if self._blank_headings:
                 self._blank_headings = {index for index in self._blank_headings if not cells[index]}
             row = Row(

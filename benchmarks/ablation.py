@@ -16,6 +16,7 @@ from facegrove.datasets.prepared import prepare_dataset
 from facegrove.datasets.splits import within_splits
 from facegrove.evaluation.baselines import BASELINES, hog_features
 from facegrove.evaluation.plan import make_plan
+from facegrove.features.activations import Activations
 from facegrove.features.orientations import Asymmetry, Orientations
 from facegrove.features.reading import read_features, take
 from facegrove.recipes import DEFAULT
@@ -27,14 +28,16 @@ VARIANTS = {
     "One layer only": DEFAULT.with_settings(cascade__max_layers=1),
     "A plain mean of the learners": DEFAULT.with_settings(cascade__calibrated=False),
     "No class balance": DEFAULT.with_settings(
-        cascade__learners=[clone(learner).set_params(class_weight=None) for learner in LEARNERS]
+        cascade__learners=[clone(learner).set_params(class_weight=None) for learner in LEARNERS[:3]] + [LEARNERS[3]]
     ),
     "No forests": DEFAULT.with_settings(cascade__learners=LEARNERS[2:]),
-    "No logistic regression": DEFAULT.with_settings(cascade__learners=LEARNERS[:2]),
+    "No logistic regression": DEFAULT.with_settings(cascade__learners=(*LEARNERS[:2], LEARNERS[3])),
+    "No perceptron": DEFAULT.with_settings(cascade__learners=LEARNERS[:3]),
+    "No activations": DEFAULT.with_settings(sources=DEFAULT.sources[:2]),
     "No principal components": DEFAULT.with_settings(scanner__max_components=0, scanner__local_scores_until=None),
     "Only the whole-face window": DEFAULT.with_settings(scanner__window_sizes=(27,)),
-    "No line channels": DEFAULT.with_settings(sources=(EDGES, Asymmetry(EDGES))),
-    "No mirroring": DEFAULT.with_settings(sources=(Orientations(folded=False),)),
+    "No line channels": DEFAULT.with_settings(sources=(EDGES, Asymmetry(EDGES), Activations())),
+    "No mirroring": DEFAULT.with_settings(sources=(Orientations(folded=False), Activations())),
 }
 
 

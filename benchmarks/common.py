@@ -72,12 +72,12 @@ def ckplus_pixels(folder: Path) -> list[Split]:
     return [Split(X[a], y[a], X[b], y[b]) for a, b in GroupKFold(5).split(X, y, faces.subjects)]
 
 
-def fer2013_sample(folder: Path, count: int) -> Dataset:
-    """Training faces drawn at random, as a set with no split of its own."""
+def fer2013_sample(folder: Path, count: int, split: str = "train") -> Dataset:
+    """Faces of one split, drawn at random, as a set with no split of its own."""
     dataset = load_dataset(folder)
-    training = [sample for sample in dataset.samples if sample.split == "train"]
-    chosen = np.random.default_rng(0).choice(len(training), count, replace=False)
-    return dataset.with_samples(replace(training[index], split=None) for index in chosen)
+    within = [sample for sample in dataset.samples if sample.split == split]
+    chosen = np.random.default_rng(0).choice(len(within), count, replace=False)
+    return dataset.with_samples(replace(within[index], split=None) for index in chosen)
 
 
 def fer2013_pixels(folder: Path) -> Split:

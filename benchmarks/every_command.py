@@ -1,6 +1,6 @@
 """Every command as a whole process: its first run, a later run, and a run on ten times the input.
 
-The usual inputs are 300 of FER2013's training faces, the photos and the video that you name, and ten of those photos
+The usual inputs are 300 of FER2013's validation faces, the photos and the video that you name, and ten of those photos
 enlarged to 12 megapixels. `serve` is timed from its start to the answer for the last photo.
 """
 
@@ -29,11 +29,13 @@ with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:
 
 
 def write_inputs(folder: Path, times: int, fer2013: Path, photos: list[Path], video: Path) -> None:
-    faces = fer2013_sample(fer2013, USUAL_FACES * times).samples
+    faces = fer2013_sample(fer2013, USUAL_FACES * times, "validation").samples
     for name in "photos", "large":
         (folder / name).mkdir(parents=True)
     with (folder / "faces.csv").open("w", newline="") as file:
-        csv.writer(file).writerows([("path", "label"), *((face.source, face.label) for face in faces)])
+        csv.writer(file).writerows(
+            [("path", "label", "smile"), *((face.source, face.label, int(face.label == "happy")) for face in faces)]
+        )
     for number, photo in enumerate(photos * times):
         shutil.copyfile(photo, folder / "photos" / f"{number}{photo.suffix}")
     for number, photo in enumerate((photos * times)[: 10 * times]):
@@ -48,7 +50,11 @@ def commands(folder: Path) -> dict[str, Command]:
         "inspect": ["inspect", faces],
         "train": ["train", faces, "-o", folder / "model.fgv"],
         "train --recipe paper": ["train", faces, "-o", folder / "model.fgv", "--recipe", "paper"],
+        "train --from": ["train", faces, "-o", folder / "model.fgv", "--from", "bundled"],
+        "train --target": ["train", faces, "-o", folder / "model.fgv", "--target", "smile"],
         "evaluate": ["evaluate", faces],
+        "evaluate --from": ["evaluate", faces, "--from", "bundled"],
+        "evaluate --target": ["evaluate", faces, "--target", "smile"],
         "evaluate --out": ["evaluate", faces, "--out", out, "--overwrite"],
         "evaluate --model": ["evaluate", faces, "--model", "bundled"],
         "study --repeats 1": ["study", faces, "--repeats", "1"],
@@ -56,6 +62,7 @@ def commands(folder: Path) -> dict[str, Command]:
         "predict photos --annotate": ["predict", photos, "--annotate", out, "--overwrite"],
         "predict large photos": ["predict", folder / "large"],
         "predict video": ["predict", video],
+        "predict video --measures": ["predict", video, "--measures"],
         "predict video --annotate": ["predict", video, "--annotate", out, "--overwrite"],
     }
     return {

@@ -8,6 +8,7 @@ import pandas as pd
 import facegrove
 
 HERE = Path(__file__).parent
+FACE_MODELS = ("default", "paper", "activations", "based", "targets")
 
 
 def faces():
@@ -29,15 +30,21 @@ def library_inputs(name):
     X = table()[0]
     if name in ("scanner", "deep"):
         return np.sin(np.arange(60 * 36).reshape(60, 6, 6) ** 2) + (X[:, 0] > 0)[:, None, None]
-    return pd.DataFrame(X, columns=list("abcd"))
+    frame = pd.DataFrame(X, columns=list("abcd"))
+    if name == "columns":
+        days = pd.Timestamp("2020-01-01") + pd.to_timedelta(np.rint(X[:, 1] * 100), "D")
+        return frame.assign(a=np.where(X[:, 0] > 0, "up", "down"), b=days, c=frame.c.where(frame.c > -0.5))
+    return frame
 
 
 def answers(path):
     name = path.stem.partition("-")[2]
-    if name in ("default", "paper"):
-        crops, landmarks, _ = faces()
-        return facegrove.Recognizer.load(path).model_.predict_proba(crops[::11], landmarks[::11])
+    if name in FACE_MODELS:
+        model, shown = facegrove.Recognizer.load(path).model_, [each[::11] for each in faces()[:2]]
+        return model.predict_values(model.features(*shown)) if model.targets else model.predict_proba(*shown)
     estimator = facegrove.load_model(path)
     if name == "regressor":
         return estimator.predict(table()[0][::10] + 0.01)
+    if name == "columns":
+        return estimator.predict(library_inputs(name)[::10])
     return (estimator.transform if name == "scanner" else estimator.predict_proba)(library_inputs(name)[::10])

@@ -8,13 +8,14 @@ import sys
 import numpy as np
 import pytest
 from evaluation.made_up import made_up_set
-from formats.inputs import HERE, answers, library_inputs, table
+from formats.inputs import FACE_MODELS, HERE, answers, library_inputs, table
+from safetensors.numpy import load_file
 from scenes import write_picture
 from skimage.data import astronaut
 from sklearn.base import clone
 
 from facegrove import FacegroveError, Recognizer, load_model, save_model
-from facegrove._utils.model_file import TYPES
+from facegrove._utils.model_file import FORMAT_VERSION, TYPES
 from facegrove.model import BUNDLED_FILE
 
 FIXTURES = sorted(HERE.glob("*.fgv"))
@@ -28,7 +29,7 @@ def test_a_saved_model_predicts_as_it_did(path):
 
 @each_fixture
 def test_saving_it_again_in_the_present_format_changes_nothing(path, tmp_path):
-    if path.stem.endswith(("default", "paper")):
+    if path.stem.endswith(FACE_MODELS):
         Recognizer.load(path).save(tmp_path / path.name)
     else:
         save_model(load_model(path), tmp_path / path.name)
@@ -70,11 +71,18 @@ def test_the_manual_states_every_type_and_field():
     assert {name: tuple(re.findall(r"`(\w+)`", fields)) for name, fields in rows} == dict(TYPES.values())
 
 
+def test_every_type_is_in_a_fixture_of_the_present_format():
+    paths = HERE.glob(f"{FORMAT_VERSION}-*.fgv")
+    descriptions = b"".join(load_file(path)["description"].tobytes() for path in paths).decode()
+    missing = {name for name, _ in TYPES.values()} - set(re.findall(r'"type": "(\w+)"', descriptions))
+    assert missing == {"visibility_detector"}  # Only the package's own file holds one.
+
+
 def test_the_bundled_model_is_small_and_sees_a_smile():
     model = Recognizer.load("bundled")
-    assert BUNDLED_FILE.stat().st_size <= 20_000_000
+    assert BUNDLED_FILE.stat().st_size <= 12_000_000
     assert model.classes_ == ("anger", "disgust", "fear", "happy", "sad", "surprise", "neutral")
-    assert model.model_.balance == 0.75
+    assert model.model_.balance == 1
     (face,) = model.predict(astronaut())
     assert face.label == "happy" and face.confidence > 0.9
 

@@ -1,6 +1,6 @@
 """Train the model that ships with facegrove, from FER+ and the London set. docs/bundled-model.md gives the reasons.
 
-python tools/bundled_model.py fer2013/ferplus.csv london.csv
+python tools/bundled_training.py fer2013/ferplus.csv london.csv
 """
 
 import argparse

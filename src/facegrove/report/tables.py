@@ -51,7 +51,7 @@ def _score_table(names: Sequence[Column], scores: Mapping[tuple[str, ...], Summa
     }
     if any(each["unscored"] for each in scores.values()):
         columns["unscored"] = Column("Unscored", ("unscored",), count)
-        columns["accuracy_with_unscored"] = Column("Counting those wrong", ("accuracy_with_unscored",), percent)
+        columns["accuracy_with_unscored"] = Column("Accuracy with unscored", ("accuracy_with_unscored",), percent)
     rows = [[*name, *(each[key] for key in columns)] for name, each in scores.items()]
     return Table([*names, *columns.values()], rows)
 

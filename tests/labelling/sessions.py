@@ -14,7 +14,7 @@ from facegrove.model import FaceModel
 
 def write_crops(folder, count, classes=2):
     """Made-up crops, whose names begin with their class."""
-    generator = np.random.default_rng(0)
+    generator = np.random.default_rng(1)  # The base model's pictures come from seed 0.
     for number in range(count):
         write_picture(folder / f"{CLASSES[number % classes]}{number}.png", picture(number % classes, generator))
     return folder
@@ -34,15 +34,16 @@ def settled(session, workers=None):
 
 
 @contextmanager
-def opened(path, model_file, classes=()):
-    with open_session(path, Learner(SMALL.starting_from(FaceModel.load(model_file)), n_jobs=1)) as session:
+def opened(path, model_file, classes=(), subject_pattern=None):
+    learner = Learner(SMALL.starting_from(FaceModel.load(model_file)), n_jobs=1)
+    with open_session(path, learner, subject_pattern) as session:
         if classes:
             session.add_classes(classes)
         yield settled(session, [session.reader])
 
 
 def label(session, name, text, person="", face=0):
-    chosen = sorted(session.photos[name].faces, key=lambda each: each.box)[face]
+    chosen = sorted(session.index.photos[name].faces, key=lambda each: each.box)[face]
     with session.current():
         was = session.entry(chosen).label
     session.choose([Choice(chosen.key, text, person, was=was)])

@@ -85,7 +85,7 @@ def test_each_face_of_a_photo_gets_its_box(tmp_path, model_file, headings):
     with opened(tmp_path, model_file, ["sad"]) as session:
         assert not session.waiting()
         small = label(session, "two.png", "sad", face=1)
-        large = session.photos["two.png"].main_faces[0]
+        large = session.index.photos["two.png"].main_faces[0]
     assert read_back(tmp_path, "box") == [("two.png", "happy", large.box), ("two.png#2", "sad", small.box)]
     assert (prepare_dataset(load_dataset(tmp_path)).crops[1] == small.prepared.crops[0]).all()
 

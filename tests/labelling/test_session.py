@@ -33,7 +33,7 @@ def test_opening_writes_nothing_and_labelling_changes_no_photo(folder, model_fil
     assert contents(folder) == before
     with opened(folder, model_file, ["anger", "happy"]) as session:
         label(session, "anger0.png", "anger")
-        session.choose([Choice(session.photos["happy1.png"].faces[0].key, skipped=True)])
+        session.choose([Choice(session.index.photos["happy1.png"].faces[0].key, skipped=True)])
     assert contents(folder).items() > before.items()
     with opened(folder, model_file) as session:
         assert (len(session.waiting()), [face.photo.name for face in session.skipped()]) == (6, ["happy1.png"])
@@ -48,7 +48,7 @@ def test_a_choice_on_what_another_tab_changed_is_refused(folder, model_file):
         session.choose([Choice(face.key, "anger")])
         assert session.entry(face) == ("anger", "Ann")
         with ThreadPoolExecutor(8) as tabs:
-            list(tabs.map(lambda name: label(session, name, true_class(name)), session.names))
+            list(tabs.map(lambda name: label(session, name, true_class(name)), session.index.photos))
     assert len(load_dataset(folder)) == 8
 
 
@@ -84,8 +84,8 @@ def test_links_that_lead_out_are_neither_read_nor_written(folder, tmp_path, mode
     (folder / "labels.csv").write_text("path,label\n../outside/happy1.png,happy\nlink.png,anger\n")
     before = contents(outside)
     with opened(folder, model_file) as session:
-        assert {name for name, photo in session.photos.items() if photo.problem} == {"link.png", "pipe.png"}
-        assert len(session.photos) == 10
+        assert {name for name, photo in session.index.photos.items() if photo.problem} == {"link.png", "pipe.png"}
+        assert len(session.index.photos) == 10
         with pytest.raises(FacegroveError, match="leads out"):
             session.save_take([encoded(scene((40, 20)), "jpeg")], "happy", "")
         for name in "anger0.png", "happy1.png", "anger2.png", "happy3.png":
@@ -157,12 +157,12 @@ def test_the_saved_model_is_that_of_train_and_replaces_no_file(folder, model_fil
     with opened(folder, model_file, ["anger", "happy"]) as session:
         with pytest.raises(FacegroveError, match="two classes"):
             session.save_model()
-        for name in sorted(session.names):
+        for name in sorted(session.index.photos):
             label(session, name, true_class(name))
         path, _ = settled(session).save_model()
     Recognizer(SMALL, start_from=model_file).fit(load_dataset(folder)).save(folder / "trained.fgv")
     assert (path.name, path.read_bytes()) == ("model-2.fgv", (folder / "trained.fgv").read_bytes())
-    faces = session.photos["anger0.png"].faces[0].prepared
+    faces = session.index.photos["anger0.png"].faces[0].prepared
     saved, taught = (
         model.predict_proba(faces.crops, faces.landmarks)
         for model in (Recognizer.load(path).model_, session.teaching.model)
@@ -173,8 +173,30 @@ def test_the_saved_model_is_that_of_train_and_replaces_no_file(folder, model_fil
 def test_photos_are_read_as_room_comes_free_and_new_ones_are_found(folder, model_file, monkeypatch):
     monkeypatch.setattr(session_module, "_MOST_WAITING", 3)
     with opened(folder, model_file, ["anger"]) as session:
-        assert (len(session.photos), len(session.unread)) == (3, 5)
-        label(session, next(iter(session.photos)), "anger")
+        assert (len(session.index.photos), len(session.index.unread)) == (3, 5)
+        label(session, next(iter(session.index.photos)), "anger")
         write_picture(folder / "new.png")
         session.find_photos()
-        assert (len(settled(session).photos), len(session.unread)) == (4, 5)
+        assert (len(settled(session).index.photos), len(session.index.unread)) == (4, 5)
+
+
+def test_photos_that_are_deleted_or_replaced_meanwhile_are_dropped_or_read_again(folder, model_file):
+    (folder / "copying.png").write_bytes(b"")
+    with opened(folder, model_file, ["anger", "happy"]) as session:
+        label(session, "anger0.png", "anger")
+        gone = session.index.photos["happy1.png"].faces[0]
+        for name in "anger0.png", "happy1.png", "anger2.png":
+            (folder / name).unlink()
+        with pytest.raises(FacegroveError, match="changed, moved or deleted"):
+            session.choose([Choice(gone.key, "happy")])
+        write_picture(folder / "copying.png")
+        with session.current():
+            assert "anger2.png" not in {face.photo.name for face in session.upcoming(9)}
+        assert {face.photo.name for face in settled(session).waiting()} == {file.name for file in folder.glob("*.png")}
+        assert not session.labelled()
+    assert "anger0.png,anger" in (folder / "labels.csv").read_text()
+
+
+def test_a_malformed_subject_pattern_is_refused(folder, model_file):
+    with pytest.raises(FacegroveError, match="not a regular expression"), opened(folder, model_file, (), "("):
+        pass

@@ -29,6 +29,12 @@ def client(address):
         yield client
 
 
+@pytest.fixture(scope="session")
+def turned_photo(recognizer, shared_data):
+    photos = sorted(shared_data.glob("london_turned/neutral/*"))
+    return next(photo for photo in photos if [face.status for face in recognizer.predict(photo)] == ["turned"])
+
+
 @pytest.fixture(scope="module")
 def browser(tmp_path_factory):
     chromium = shutil.which("chromium")

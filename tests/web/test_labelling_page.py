@@ -1,8 +1,9 @@
+import shutil
 from contextlib import ExitStack
 
 import httpx2
 import pytest
-from labelling.sessions import labels_by_photo, opened, true_class, write_crops
+from labelling.sessions import labels_by_photo, opened, settled, true_class, write_crops
 from playwright.sync_api import expect
 from scenes import head, masked_head, scene, write_picture
 from web.browsing import PHONE, serving
@@ -15,8 +16,8 @@ from facegrove.web.app import create_app
 def serve(tmp_path, model_file, recognizer):
     with ExitStack() as stack:
 
-        def served(classes=("anger", "happy")):
-            session = stack.enter_context(opened(tmp_path, model_file, classes))
+        def served(classes=("anger", "happy"), subject_pattern=None):
+            session = stack.enter_context(opened(tmp_path, model_file, classes, subject_pattern))
             return session, stack.enter_context(serving(create_app(recognizer, "small.fgv", session)))
 
         yield served
@@ -102,6 +103,26 @@ def test_a_suggestion_counts_once_accepted_and_a_second_tab_moves_on(serve, open
     expect(page.locator("#file")).not_to_have_text(name)
 
 
+def test_a_pattern_fills_in_who_is_shown_and_a_deleted_photo_leaves_the_page(serve, open_page, tmp_path):
+    write_crops(tmp_path, 3)
+    page = open_page(serve(subject_pattern=r"\d+")[1])
+    (tmp_path / (deleted := shown(page))).unlink()
+    expect(page.locator("#file")).not_to_have_text(deleted)
+    name = shown(page)
+    expect(page.locator("#person")).to_have_value(name[-5])
+    press(page, "1", "1 labelled, 0 skipped, 1 to go")
+    assert [(each.name, each.subject) for each in load_dataset(tmp_path).samples] == [(name, name[-5])]
+
+
+def test_a_turned_face_is_shown_as_such_with_no_suggestion(serve, open_page, turned_photo, tmp_path):
+    shutil.copy(turned_photo, tmp_path)
+    session, address = serve()
+    settled(session)
+    page = open_page(address)
+    expect(page.locator("#obstacle")).to_have_text("turned: the head is turned too far to the side")
+    expect(page.locator(".suggested")).to_have_count(0)
+
+
 def test_one_of_several_faces_is_chosen_on_a_phone(serve, open_page, tmp_path):
     picture = scene((0, 20), (130, 20), (260, 20), size=(390, 160), heads=[head(), masked_head(), head()])
     write_picture(tmp_path / "three.png", picture)
@@ -137,7 +158,7 @@ def test_a_class_is_reviewed_and_the_model_scored_and_saved(serve, open_page, tm
     expect(page.locator(".tile bdi")).to_have_text(["Ann"] * 45)
     page.get_by_role("button", name="Undo").click()
     expect(page.locator("#interval")).to_contain_text("95% interval")
-    expect(page.locator("#basis")).to_contain_text("picked at random, by models that never saw them")
+    expect(page.locator("#basis")).to_contain_text("Tested on 90 faces, by models that never saw them")
     page.get_by_role("button", name="Save model").click()
     expect(page.locator("#model-file")).to_contain_text("model.fgv, from 90 faces")
     assert Recognizer.load(tmp_path / "model.fgv").classes_ == ("anger", "happy")

@@ -161,6 +161,13 @@ def test_a_covered_face_is_shown_as_such(page):
     expect(page.locator(".tint")).to_have_count(1)
 
 
+def test_a_turned_face_is_shown_as_such(page, turned_photo):
+    page.set_input_files("#files", turned_photo)
+    expect(page.locator(".tag .label")).to_have_text("turned")
+    expect(page.locator(".face")).to_contain_text("No label: the head is turned too far to the side")
+    expect(page.locator(".bar, .tint")).to_have_count(0)
+
+
 CROWD = scene(*((110 * (n % 7), 110 * (n // 7)) for n in range(20)), size=(1400, 330), heads=[head(110)] * 20)
 
 

@@ -20,10 +20,16 @@ def serve(
         typer.Argument(help="A folder of photos to label, or its manifest. Without one, nothing is stored."),
     ] = None,
     model: Annotated[str, typer.Option("--model", help="A model file, which teaching also starts from.")] = "bundled",
+    subject_pattern: Annotated[
+        str | None,
+        typer.Option("--subject-pattern", help="A regular expression that fills in who is shown from each file name."),
+    ] = None,
     port: Annotated[int, typer.Option("--port", min=0, max=65535, help="0 takes any free port.")] = 8421,
     no_browser: Annotated[bool, typer.Option("--no-browser", help="Print the address without opening it.")] = False,
 ) -> None:
     """Open a local page that labels photos and the webcam, or on which you label a folder and teach a model."""
+    if folder is None and subject_pattern is not None:
+        raise FacegroveError("--subject-pattern needs a folder to label.")
     try:
         with importing():
             from facegrove.web.app import create_app
@@ -41,7 +47,7 @@ def serve(
         recognizer, session = Recognizer.load(model), None
         if folder is not None:
             learner = Learner(get_recipe("default").starting_from(recognizer.model_))
-            session = stack.enter_context(open_session(folder, learner))
+            session = stack.enter_context(open_session(folder, learner, subject_pattern))
         server = create_server(create_app(recognizer, Path(model).name, session))
         address = "http://{}:{}/".format(*listener.getsockname())
         err.print(f"Serving on {address} (Ctrl-C stops it)")

@@ -1,6 +1,7 @@
 """The one folder that labelling reads and writes."""
 
 import os
+from contextlib import suppress
 from pathlib import Path
 
 from facegrove.datasets.detection.table_kinds import is_table, table_kind
@@ -24,6 +25,13 @@ class Folder:
         if not self.holds(name):
             raise FacegroveError(f"{name} is a link that leads out of {self.root}.")
         return Path(os.path.realpath(self.root / name))
+
+    def signature(self, name: str | Path) -> tuple[int, ...]:
+        """It changes when the file does, and is empty if there is none."""
+        with suppress(OSError):
+            status = (self.root / name).stat()
+            return status.st_ino, status.st_size, status.st_mtime_ns
+        return ()
 
     def photo_names(self) -> list[str]:
         """As `image_files`, but with no step into a linked folder, which may lie anywhere."""

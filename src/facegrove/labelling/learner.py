@@ -1,10 +1,11 @@
 """Training on the labels so far, suggesting the next ones, and measuring the model."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, fields
 
 import numpy as np
 
+from facegrove.datasets.digests import is_known, picture_digests
 from facegrove.datasets.duplicates import duplicate_groups
 from facegrove.datasets.groups import fold_groups, is_in_lone_group
 from facegrove.datasets.prepared import PreparedDataset
@@ -16,6 +17,7 @@ from facegrove.labelling.order import Suggestion, is_in_random_share
 from facegrove.labelling.photos import PhotoFace
 from facegrove.model import BASE_OUTPUTS, LEVELS_A_NAT, FaceModel
 from facegrove.recipes import Recipe
+from facegrove.recognition.training import with_record
 
 LEAST_TESTED = 10
 _FOLDS = 5
@@ -24,22 +26,36 @@ _SEED = 0
 
 @dataclass(frozen=True, eq=False)
 class Examples:
-    classes: tuple[str, ...]
+    faces: PreparedDataset
     features: Features
-    labels: np.ndarray
     groups: np.ndarray
     """Shared by the faces of one person or take, and by duplicates."""
-    obstacles: np.ndarray
     is_random: np.ndarray
-    by_person: bool
+    """Whether it was labelled however hard it is."""
+    is_seen: np.ndarray
+    """Whether the base was trained on a face of its group."""
+
+    @property
+    def classes(self) -> tuple[str, ...]:
+        return self.faces.dataset.classes
+
+    @property
+    def labels(self) -> np.ndarray:
+        return self.faces.labels
+
+    @property
+    def is_tested(self) -> np.ndarray:
+        return self.is_random & ~self.is_seen
 
 
 @dataclass(frozen=True, eq=False)
 class Score:
     correct: np.ndarray
-    """For each face of the random share, by a model that saw nothing of its group."""
+    """For each tested face, by a model that saw nothing of its group."""
     groups: np.ndarray
     by_person: bool
+    is_sample: bool
+    """Whether only the random share was tested."""
     labelled: int
 
 
@@ -49,23 +65,29 @@ class Learner:
     """If it has a base, that model suggests those of its classes that have no example yet."""
     n_jobs: int = -2  # One core is left to the page.
 
-    def examples(self, faces: Sequence[PhotoFace], samples: Sequence[Sample]) -> Examples:
+    def examples(self, faces: Sequence[PhotoFace], samples: Sequence[Sample], is_complete: bool = False) -> Examples:
+        """`is_complete` says that no face waits for a label, so none is here for being hard."""
         names = [each.name for each in fields(PreparedFaces) if each.name != "skipped"]
         arrays = {name: np.concatenate([getattr(face.prepared, name) for face in faces]) for name in names}
         prepared = PreparedDataset(**arrays, skipped=(), dataset=Dataset.of(samples, "labelled faces"))
         groups = fold_groups(prepared, duplicate_groups(prepared, self.n_jobs))
-        is_random = np.array([is_in_random_share(face.photo.name) for face in faces])
-        classes, by_person = prepared.dataset.classes, prepared.subjects is not None
-        return Examples(classes, _features(faces), prepared.labels, groups, prepared.obstacles, is_random, by_person)
+        is_random = np.array([is_complete or is_in_random_share(face.photo.name) for face in faces])
+        is_seen = np.zeros(len(faces), bool)
+        if (base := self.recipe.base) and base.digests is not None:
+            is_seen = np.isin(groups, groups[is_known(picture_digests(prepared), base.digests)])
+        return Examples(prepared, _features(faces), groups, is_random, is_seen)
 
-    def train(self, examples: Examples, held_out: np.ndarray | None = None) -> FaceModel | None:
+    def train(self, examples: Examples) -> FaceModel | None:
         """None until two classes have an example."""
-        rows = np.arange(len(examples.labels)) if held_out is None else np.flatnonzero(~held_out)
-        labels, features = examples.labels[rows], take(examples.features, rows)
+        model = self._train_on(examples, np.arange(len(examples.groups)))
+        return model and with_record(model, examples.faces, _SEED)
+
+    def _train_on(self, examples: Examples, rows: np.ndarray) -> FaceModel | None:
+        labels = examples.labels[rows]
         if len(np.unique(labels)) < 2:
             return None
-        model = self.recipe.train(features, labels, examples.classes, examples.groups[rows], _SEED, self.n_jobs)
-        return replace(model, scope=Scope.of(examples.obstacles[rows], labels))
+        features = take(examples.features, rows)
+        return self.recipe.train(features, labels, examples.classes, examples.groups[rows], _SEED, self.n_jobs)
 
     def probabilities(self, model: FaceModel, features: Features) -> np.ndarray:
         *_, last = model.staged_predict_proba(features, self.n_jobs)
@@ -95,27 +117,26 @@ class Learner:
             table.max(axis=1).tolist(),
             (first - second).tolist(),
         )
-        scope = model.scope if model else Scope()
+        scope = model.scope if model else base.scope if base else Scope()
         return [each if face.obstacle in scope else None for face, each in zip(faces, made, strict=True)]
 
     def score(self, examples: Examples, give_up: Callable[[], bool] = bool) -> Score | None:
-        """None if the random share has too few faces or groups, or if `give_up` says so between two folds."""
-        tested_groups = np.unique(examples.groups[examples.is_random])
-        is_lone = is_in_lone_group(examples.labels, examples.groups)[examples.is_random]
+        """None if too few faces or groups can be tested, or if `give_up` says so between two folds."""
+        labels, groups, is_tested = examples.labels, examples.groups, examples.is_tested
+        tested_groups = np.unique(groups[is_tested])
+        is_lone = is_in_lone_group(labels, groups)[is_tested]
         if len(is_lone) < LEAST_TESTED or len(tested_groups) < 2 or is_lone.mean() > 0.5:
             return None
-        correct = np.zeros(len(examples.labels), bool)
+        truth, correct = np.array(examples.classes)[labels], np.zeros(len(groups), bool)
         for fold in range(min(_FOLDS, len(tested_groups))):
-            if give_up():
+            is_held_out = np.isin(groups, tested_groups[fold::_FOLDS])
+            if give_up() or (model := self._train_on(examples, np.flatnonzero(~is_held_out))) is None:
                 return None
-            is_held_out = np.isin(examples.groups, tested_groups[fold::_FOLDS])
-            tested = np.flatnonzero(is_held_out & examples.is_random)
-            if (model := self.train(examples, is_held_out)) is None:
-                return None
-            predicted = self.probabilities(model, take(examples.features, tested)).argmax(axis=1)
-            correct[tested] = np.array(model.classes)[predicted] == np.array(examples.classes)[examples.labels[tested]]
-        share = examples.is_random
-        return Score(correct[share], examples.groups[share], examples.by_person, len(correct))
+            rows = np.flatnonzero(is_held_out & is_tested)
+            predicted = self.probabilities(model, take(examples.features, rows)).argmax(axis=1)
+            correct[rows] = np.array(model.classes)[predicted] == truth[rows]
+        by_person, is_sample = examples.faces.subjects is not None, not examples.is_random.all()
+        return Score(correct[is_tested], groups[is_tested], by_person, is_sample, len(correct))
 
 
 def _features(faces: Sequence[PhotoFace]) -> Features:

@@ -4,7 +4,7 @@ import os
 import shutil
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
@@ -45,7 +45,7 @@ class Manifest:
         self._named_everyone = bool(labelled := self._labelled()) and all(map(person_of, labelled))
 
     def refresh(self) -> None:
-        if (signature := self._signature_on_disk()) == self._signature:
+        if (signature := self._folder.signature(self.path)) == self._signature:
             return
         source = self._workbook if self._workbook and not self.path.exists() else self.path
         self._folder.file(source)
@@ -75,7 +75,15 @@ class Manifest:
                 self.entries[face] = Entry(labels.popitem()[1] if is_clear else "", max(map(person_of, records)))
             else:
                 self.entries.pop(face, None)
-        self.revision += bool(self._records.get(photo.name))
+        self.revision += self.lists(photo.name)
+
+    def remove_photo(self, photo: Photo) -> None:
+        """Its rows stay in the file."""
+        del self._photos[photo.name]
+        for face in photo.faces:
+            self._records_by_face.pop(face, None)
+            self.entries.pop(face, None)
+        self.revision += self.lists(photo.name)
 
     def lists(self, name: str) -> bool:
         return bool(self._records.get(name))
@@ -174,16 +182,10 @@ class Manifest:
             if target.exists():
                 shutil.copymode(target, file.name)
             file.write(self._table.encoded())
-        self._signature, self.revision = self._signature_on_disk(), self.revision + 1
+        self._signature, self.revision = self._folder.signature(self.path), self.revision + 1
 
     def _labelled(self) -> list[Record]:
         return [record for record in self._table.records if record.row.cells["path"] and label_of(record)]
-
-    def _signature_on_disk(self) -> tuple[int, ...]:
-        with suppress(FileNotFoundError):
-            status = self.path.stat()
-            return status.st_ino, status.st_size, status.st_mtime_ns
-        return ()
 
     def _read_box(self, record: Record) -> Box | None:
         try:

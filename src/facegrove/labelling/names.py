@@ -1,11 +1,14 @@
-"""Names of classes and people, as the user types them."""
+"""Names of classes and people, as the user types them or a file's name gives them."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from facegrove._utils.escaping import printable
 from facegrove.datasets.classes import canonical_class, class_key
 from facegrove.datasets.labels import check_classes
+from facegrove.datasets.options import UnsuitedOptionError
+from facegrove.datasets.subjects import with_subjects
 from facegrove.datasets.table import Dataset, Sample
 from facegrove.datasets.tabular.cells import cell_text
 from facegrove.datasets.tabular.rows import NO_VALUE
@@ -39,3 +42,12 @@ def checked_class(typed: str, others: Sequence[str]) -> str:
     except FacegroveError:
         raise FacegroveError(f"{name!r} would be taken for a rating or a file's name. Add a word to it.") from None
     return name
+
+
+def person_by_pattern(photo_name: str, pattern: str | None) -> str:
+    """The subject that `train` would find with the pattern, if any."""
+    if pattern is not None:
+        with suppress(UnsuitedOptionError):
+            [sample] = with_subjects(Dataset.of([Sample(photo_name, Path(photo_name), "")], ""), pattern).samples
+            return sample.subject or ""
+    return ""

@@ -1,11 +1,12 @@
 """Which faces to offer next: mostly those that the model is least sure of, and a random share to measure it on."""
 
+import hashlib
 import heapq
 from collections.abc import Collection, Mapping
 from functools import lru_cache
 from typing import NamedTuple
 
-from facegrove.labelling.photos import PhotoFace, draw
+from facegrove.labelling.photos import PhotoFace
 
 RANDOM_EVERY = 5
 RANDOM_AT_FIRST = 20  # A model that has seen only hard faces is too poor to say which others are.
@@ -18,15 +19,20 @@ class Suggestion(NamedTuple):
     """How far the model's likeliest class lies above its next."""
 
 
+def _random_number(name: str, purpose: str) -> float:
+    """From 0 to 1. It stays with a photo's name, so that it need not be stored."""
+    return int.from_bytes(hashlib.sha256(ascii((purpose, name)).encode()).digest()[:8]) / 2**64
+
+
 @lru_cache(maxsize=100_000)
 def shuffled_place(name: str) -> float:
-    return draw(name, "order")
+    return _random_number(name, "order")
 
 
 @lru_cache(maxsize=100_000)
 def is_in_random_share(name: str) -> bool:
     """These photos are offered in shuffled order and never for being hard, so those labelled are a fair test."""
-    return draw(name, "share") < 1 / RANDOM_EVERY
+    return _random_number(name, "share") < 1 / RANDOM_EVERY
 
 
 def next_faces(

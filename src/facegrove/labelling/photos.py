@@ -1,6 +1,5 @@
 """A photo's faces, each read once: as `train` would align it, with its features and a picture to show."""
 
-import hashlib
 import io
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -63,11 +62,6 @@ class PhotoFace:
         return "{},{},{},{}:{}".format(*self.box, self.photo.name)
 
 
-def draw(name: str, purpose: str) -> float:
-    """A random number from 0 to 1 that stays with a photo's name, so that it need not be stored."""
-    return int.from_bytes(hashlib.sha256(ascii((purpose, name)).encode()).digest()[:8]) / 2**64
-
-
 def read_photo(folder: Folder, name: str, listed: Sequence[Box], recipe: Recipe) -> Photo:
     """`listed` are the manifest's boxes, where there may be faces that a search misses."""
     try:
@@ -90,7 +84,7 @@ def photo_of(name: str, image: np.ndarray, listed: Sequence[Box], recipe: Recipe
             photo.problem = prepared.skipped[0].reason
             continue
         features = recipe.features(prepared.crops, prepared.landmarks, n_jobs=1)
-        portrait = _jpeg(image if is_crop else _portrait(image, face))
+        portrait = encoded(image if is_crop else _portrait(image, face))
         photo.faces.append(PhotoFace(photo, face.box, face in main, prepared, features, portrait))
     photo.problem = "" if photo.faces else photo.problem or "no face was found"
     return photo
@@ -98,7 +92,7 @@ def photo_of(name: str, image: np.ndarray, listed: Sequence[Box], recipe: Recipe
 
 def preview(folder: Folder, name: str) -> bytes:
     """The upright photo as a JPEG, since browsers cannot draw every format."""
-    return _jpeg(_pixels(folder, name))
+    return encoded(_pixels(folder, name))
 
 
 def _pixels(folder: Folder, name: str) -> np.ndarray:
@@ -117,8 +111,9 @@ def _portrait(image: np.ndarray, face: Face) -> np.ndarray:
     return crop_square(face.landmarks).scaled(_PORTRAIT_SCALE).cut(image, _PORTRAIT_SIDE)
 
 
-def _jpeg(pixels: np.ndarray) -> bytes:
-    picture, encoded = Image.fromarray(pixels), io.BytesIO()
-    picture.thumbnail((_PREVIEW_SIDE, _PREVIEW_SIDE))
-    picture.save(encoded, "jpeg", quality=88)
-    return encoded.getvalue()
+def encoded(pixels: np.ndarray, longest_side: int = _PREVIEW_SIDE, image_format: str = "jpeg") -> bytes:
+    """For a browser, and scaled down if need be."""
+    picture, file = Image.fromarray(pixels), io.BytesIO()
+    picture.thumbnail((longest_side, longest_side))
+    picture.save(file, image_format, quality=88)
+    return file.getvalue()

@@ -3,9 +3,8 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from itertools import chain, zip_longest
 from pathlib import Path
-from threading import Lock, RLock
+from threading import Lock
 
 from facegrove._utils.files import check_writable, claimed
 from facegrove.datasets.classes import canonical_class, class_key, ordered_classes
@@ -14,12 +13,13 @@ from facegrove.datasets.table import Sample
 from facegrove.datasets.text import spelling_key
 from facegrove.errors import FacegroveError
 from facegrove.labelling.folder import Folder
+from facegrove.labelling.index import PhotoIndex
 from facegrove.labelling.learner import Learner
 from facegrove.labelling.manifest import Entry, Manifest
-from facegrove.labelling.names import checked_class, checked_name
+from facegrove.labelling.names import checked_class, checked_name, person_by_pattern
 from facegrove.labelling.notes import Notes
-from facegrove.labelling.order import next_faces, shuffled_place
-from facegrove.labelling.photos import Photo, PhotoFace, read_photo
+from facegrove.labelling.order import next_faces
+from facegrove.labelling.photos import PhotoFace
 from facegrove.labelling.saving import train_and_save
 from facegrove.labelling.takes import read_take, writing_take
 from facegrove.labelling.teaching import Teaching
@@ -41,16 +41,17 @@ class Choice:
 
 
 @contextmanager
-def open_session(path: Path, learner: Learner) -> "Iterator[Session]":
+def open_session(path: Path, learner: Learner, subject_pattern: str | None = None) -> "Iterator[Session]":
     """`path` is a folder, or a manifest that lies in the folder."""
     if not path.is_dir() and not (is_table(path) and path.is_file()):
         raise FacegroveError(f"{path} is not a folder or a manifest. To start with no photos, make an empty folder.")
+    person_by_pattern(path.name, subject_pattern)  # A malformed pattern is refused at once.
     folder = Folder(path if path.is_dir() else path.parent)
     manifest = folder.find_manifest() if path.is_dir() else folder.root / path.name
     check_writable(folder.file(manifest))
     folder.file(".facegrove.lock")
     with claimed(folder.root):
-        session = Session(folder, Manifest(folder, manifest), learner)
+        session = Session(folder, Manifest(folder, manifest), learner, subject_pattern)
         for worker in session.workers:
             worker.start()
         try:
@@ -63,21 +64,19 @@ def open_session(path: Path, learner: Learner) -> "Iterator[Session]":
 class Session:
     """Any thread may call it. To read several things at one moment, do so within `current`."""
 
-    def __init__(self, folder: Folder, manifest: Manifest, learner: Learner) -> None:
-        self.folder, self.manifest, self.learner = folder, manifest, learner
+    def __init__(self, folder: Folder, manifest: Manifest, learner: Learner, subject_pattern: str | None) -> None:
+        self.folder, self.manifest, self.learner, self.subject_pattern = folder, manifest, learner, subject_pattern
         self.teaching = Teaching(learner)
-        self.names: set[str] = set()
-        self.photos: dict[str, Photo] = {}
-        self.unread: dict[str, None] = {}  # In the order of reading.
-        self.faces: dict[str, PhotoFace] = {}
-        self._notes, self._lock, self._saving = Notes(folder), RLock(), Lock()
+        self.index = PhotoIndex(folder, manifest, learner.recipe)
+        self._notes, self._saving = Notes(folder), Lock()
         self._noted_revision = self._taught_revision = 0
+        self._was_complete = False
         self.workers = self.reader, self.trainer = Worker("Reading", self._read_next), Worker("Training", self._teach)
         self.find_photos()
 
     @contextmanager
     def current(self) -> Iterator[None]:
-        with self._lock:
+        with self.index.lock:
             self.manifest.refresh()
             if self._noted_revision != self.manifest.revision:
                 known = {class_key(name): name for name in self._notes.classes}
@@ -114,30 +113,32 @@ class Session:
 
     def upcoming(self, number: int) -> list[PhotoFace]:
         done = len(self.labelled()) + len(self._notes.skipped)
-        return next_faces(self.waiting(), self.teaching.suggestions, done, number)
+        while True:
+            faces = next_faces(self.waiting(), self.teaching.suggestions, done, number)
+            if not self.index.forget_changed(face.photo.name for face in faces):
+                return faces
+            self.find_photos()  # One search serves a whole subfolder that was moved.
+
+    def find_face(self, key: str) -> PhotoFace | None:
+        """As its photo is now. A page that outlived a restart can be ahead of the reader."""
+        name = _photo_name(key)
+        if self.index.forget_changed([name]) or name in self.index.unread:
+            self.index.read(name)
+            self._wake()
+        return self.index.faces.get(key)
 
     def face(self, key: str) -> PhotoFace:
-        name = key.partition(":")[2]
-        if name in self.names:
-            self._read(name)  # A page that outlived a restart can be ahead of the reader.
-        if key not in self.faces:
-            raise FacegroveError(f"That face is no longer in {name}. Reload the page.")
-        return self.faces[key]
+        if not (face := self.find_face(key)):
+            raise FacegroveError(f"{_photo_name(key)} was changed, moved or deleted.")
+        return face
 
     def find_photos(self) -> None:
-        """Labelled and new photos are read in turn, so that neither the model nor the user waits for the other."""
-        found = self.folder.photo_names()
-        with self.current():
-            self.names = {*found, *self.photos}
-            names = sorted(self.names.difference(self.photos), key=shuffled_place)
-            parts = ([name for name in names if self.manifest.lists(name) == listed] for listed in (False, True))
-            self.unread = dict.fromkeys(filter(None, chain.from_iterable(zip_longest(*parts))))
-        self.reader.wake()
+        self.index.search()
+        self._wake()
 
     def choose(self, choices: Sequence[Choice]) -> None:
-        faces = {self.face(choice.face): choice for choice in choices}
         with self.current():
-            changes = {}
+            faces, changes = {self.face(choice.face): choice for choice in choices}, {}
             for face, choice in faces.items():
                 if (label := self.entry(face).label) not in (choice.was, choice.label):
                     now = f"is labelled {label!r}" if label else "has no label"
@@ -186,7 +187,7 @@ class Session:
         with self.current(), writing_take(self.folder, usable):
             self.manifest.assign(dict.fromkeys(faces, entry))
             for photo in usable:
-                self._add(photo)
+                self.index.add(photo, self.folder.signature(photo.name))
         self._wake()
         return faces
 
@@ -208,50 +209,34 @@ class Session:
 
     def _unlabelled(self) -> list[PhotoFace]:
         labelled = set(self.labelled())
-        return [face for face in self.faces.values() if face not in labelled]
+        return [face for face in self.index.faces.values() if face not in labelled]
 
     def _wake(self) -> None:
         for worker in self.workers:
             worker.wake()
 
     def _read_next(self) -> bool:
-        with self._lock:
-            is_full = len(self.faces) - len(self.manifest.entries) >= _MOST_WAITING
+        with self.index.lock:
+            is_full = len(self.index.faces) - len(self.manifest.entries) >= _MOST_WAITING
             if is_full and len(self.waiting()) >= _MOST_WAITING:
-                name = next(filter(self.manifest.lists, self.unread), None)
+                name = next(filter(self.manifest.lists, self.index.unread), None)
             else:
-                name = next(iter(self.unread), None)
+                name = next(iter(self.index.unread), None)
         if name is not None:
-            self._read(name)
+            self.index.read(name)
+            self.trainer.wake()
         return name is not None
-
-    def _read(self, name: str) -> None:
-        with self._lock:
-            if name in self.photos:
-                return
-            boxes = self.manifest.boxes(name)
-        photo = read_photo(self.folder, name, boxes, self.learner.recipe)
-        with self._lock:
-            if name not in self.photos:
-                self._add(photo)
-        self.trainer.wake()
-
-    def _add(self, photo: Photo) -> None:
-        self.names.add(photo.name)
-        self.unread.pop(photo.name, None)
-        self.photos[photo.name] = photo
-        self.faces.update((face.key, face) for face in photo.faces)
-        self.manifest.add_photo(photo)
 
     def _teach(self) -> bool:
         with self.current():
-            revision = self.manifest.revision
-            labelled = self._training_samples() if revision != self._taught_revision else None
+            revision, is_complete = self.manifest.revision, not (self.index.unread or self.waiting())
+            is_news = (revision, is_complete) != (self._taught_revision, self._was_complete)
+            labelled = self._training_samples() if is_news else None
         if labelled is not None:
             try:
-                self.teaching.train(labelled)
+                self.teaching.train(labelled, is_complete)
             finally:
-                self._taught_revision = revision
+                self._taught_revision, self._was_complete = revision, is_complete
         with self.current():
             unlabelled, classes = self._unlabelled(), self.classes
         self.teaching.suggest(unlabelled, classes)
@@ -265,3 +250,7 @@ class Session:
             for face, sample in samples.items()
             if sample.split in (None, "train")
         }
+
+
+def _photo_name(key: str) -> str:
+    return key.partition(":")[2]

@@ -18,20 +18,27 @@ class Teaching:
 
     def __init__(self, learner: Learner) -> None:
         self._learner = learner
-        self._labelled: dict[PhotoFace, Sample] = {}
+        self._trained_with: object = None
         self._unscored: Examples | None = None
         self._suggested_by: object = None
         self.model: FaceModel | None = None
-        self.trained_on = 0
+        self.trained_on = self.testable = self.seen_by_base = 0
+        """Counts of faces. The last two make up those of the random share."""
         self.suggestions: dict[PhotoFace, Suggestion | None] = {}
         self.score: Score | None = None
 
-    def train(self, labelled: dict[PhotoFace, Sample]) -> None:
-        if labelled == self._labelled:
+    @property
+    def is_scoring(self) -> bool:
+        return self._unscored is not None
+
+    def train(self, labelled: dict[PhotoFace, Sample], is_complete: bool) -> None:
+        if (labelled, is_complete) == self._trained_with:
             return
-        examples = self._learner.examples(list(labelled), list(labelled.values())) if labelled else None
+        examples = self._learner.examples(list(labelled), list(labelled.values()), is_complete) if labelled else None
         self.model = self._learner.train(examples) if examples else None
-        self._labelled, self._unscored, self.trained_on = labelled, examples, len(labelled)
+        self._trained_with, self._unscored, self.trained_on = (labelled, is_complete), examples, len(labelled)
+        self.testable = int(examples.is_tested.sum()) if examples else 0
+        self.seen_by_base = int(examples.is_random.sum()) - self.testable if examples else 0
         if not self.model:
             self.score = None
 

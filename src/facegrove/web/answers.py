@@ -6,13 +6,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from fastapi.responses import JSONResponse
-from PIL import Image
 from pydantic import BaseModel, Field
 
 from facegrove._utils.escaping import data_url
 from facegrove.explanation import tint
 from facegrove.faces.images import UnreadableImageError, read_image
 from facegrove.faces.images.listing import SUFFIXES_BY_FORMAT
+from facegrove.labelling.photos import encoded
 from facegrove.model import FaceModel
 from facegrove.recognition.inference import Request, label_pictures
 from facegrove.recognition.outputs import target_column
@@ -46,9 +46,7 @@ def answer(named: NamedModel, upload: Upload, options: Options) -> JSONResponse:
         row = Prediction(upload.name, "unreadable", reason=str(error)).row(model.classes, targets=model.targets)
         detail = f"The picture cannot be read: {error}. These formats work: {', '.join(SUFFIXES_BY_FORMAT)}."
         return JSONResponse({"detail": detail, "model": named.name, "rows": [row]}, 422)
-    request = Request(crops=options.crops, min_confidence=options.min_confidence, explain=options.explain).checked_for(
-        model
-    )
+    request = Request(options.crops, min_confidence=options.min_confidence, explain=options.explain).checked_for(model)
     if options.camera is None:
         [results] = label_pictures(model, [image], request, n_jobs=-1)
     else:
@@ -82,7 +80,4 @@ def answer(named: NamedModel, upload: Upload, options: Options) -> JSONResponse:
 
 
 def _picture_url(pixels: np.ndarray, image_format: str) -> str:
-    picture, encoded = Image.fromarray(pixels), io.BytesIO()
-    picture.thumbnail((_PREVIEW_SIDE, _PREVIEW_SIDE))
-    picture.save(encoded, image_format, quality=88)
-    return data_url(f"image/{image_format}", encoded.getvalue())
+    return data_url(f"image/{image_format}", encoded(pixels, _PREVIEW_SIDE, image_format))

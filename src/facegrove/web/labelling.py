@@ -7,12 +7,12 @@ from fastapi import APIRouter, Body, HTTPException, Request, Response
 from fastapi.responses import JSONResponse
 from pydantic import Base64Bytes, BaseModel, ValidationError
 
-from facegrove.labelling.photos import preview
+from facegrove.labelling.photos import PhotoFace, preview
 from facegrove.labelling.session import Choice, Session
 from facegrove.web.uploads import read_upload
 from facegrove.web.views import face_view, state_view
 
-Field = Annotated[str, Body(embed=True)]
+BodyText = Annotated[str, Body(embed=True)]
 
 
 class Take(BaseModel):
@@ -24,13 +24,14 @@ class Take(BaseModel):
 def labelling_routes(session: Session, holding: CapacityLimiter, decoding: CapacityLimiter) -> APIRouter:
     routes = APIRouter(prefix="/labelling")
 
-    def answer(shown: str = "", **more: Any) -> Response:
+    def answer(shown: PhotoFace | None = None, **more: Any) -> Response:
         with session.current():
-            return JSONResponse(state_view(session, session.faces.get(shown)) | more)
+            return JSONResponse(state_view(session, shown) | more)
 
     @routes.get("/state")
     def state(shown: str = "") -> Response:
-        return answer(shown)
+        face = session.find_face(shown)
+        return answer(face, gone=None if face else shown)
 
     @routes.post("/search")
     def search() -> Response:
@@ -48,12 +49,12 @@ def labelling_routes(session: Session, holding: CapacityLimiter, decoding: Capac
         return answer()
 
     @routes.post("/rename-class")
-    def rename_class(old: Field, new: Field) -> Response:
+    def rename_class(old: BodyText, new: BodyText) -> Response:
         session.rename_class(old, new)
         return answer()
 
     @routes.post("/remove-class")
-    def remove_class(name: Field) -> Response:
+    def remove_class(name: BodyText) -> Response:
         session.remove_class(name)
         return answer()
 

@@ -44,7 +44,7 @@ for (const tab of byId("tabs").children) tab.onclick = () => open(tab.dataset.vi
 byId("undo").onclick = undoLast;
 document.addEventListener("keydown", onKey);
 // Enter accepts the suggestion, so it must not press again what the mouse last clicked.
-document.addEventListener("click", ({ detail, target }) => detail && target.closest("button")?.blur());
+document.addEventListener("click", ({ detail, target }) => detail && target.closest("button, summary")?.blur());
 document.addEventListener("dragover", (event) => event.preventDefault());
 document.addEventListener("drop", (event) => {
   event.preventDefault(); // The browser would leave the page to show the file.

@@ -5,16 +5,21 @@ import { allSaved, onState, post, state } from "./store.js";
 
 let isSaving = false;
 
-function basis({ score, trained_on, random, least_random }) {
-  if (!trained_on) return "It starts to learn once two classes have a face.";
-  const trained = `Trained on ${counted(trained_on, "face")}.`;
-  if (!score && random < least_random) {
-    return `${trained} A first score needs ${least_random} faces picked at random, and has ${random}.`;
+function howTested({ score, is_scoring, random, least_random }) {
+  if (score) {
+    const tested = `Tested on ${counted(score.faces, "face")}${score.is_sample ? " picked at random" : ""}`;
+    if (score.by_person) return `${tested}, of ${score.groups} people, by models that never saw that person.`;
+    return `${tested}, by models that never saw them. Name everyone to learn how it does on new people.`;
   }
-  if (!score) return `${trained} A score follows once each class has a second take or, where faces are named, a second person.`;
-  const tested = `${trained} Tested on ${counted(score.faces, "face")} picked at random`;
-  if (score.by_person) return `${tested}, of ${score.groups} people, by models that never saw that person.`;
-  return `${tested}, by models that never saw them. Name everyone to learn how it does on new people.`;
+  if (random < least_random) return `A first score needs ${least_random} faces picked at random, and has ${random}.`;
+  if (is_scoring) return "Testing it…";
+  return "A score follows once each class has a second take or, where faces are named, a second person.";
+}
+
+function basis({ trained_on, seen_by_base }) {
+  if (!trained_on) return "It starts to learn once two classes have a face.";
+  const leftOut = ` The score leaves out ${counted(seen_by_base, "face")} that the starting model knows.`;
+  return `Trained on ${counted(trained_on, "face")}. ${howTested(state)}${seen_by_base ? leftOut : ""}`;
 }
 
 function drawModel() {

@@ -32,7 +32,7 @@ function put(holder, image) {
 
 export function show(next) {
   photo = next ?? null;
-  byId("person").value = photo ? face().person : "";
+  byId("person").value = photo ? face().person || face().suggested_person : "";
   draw();
   const suggested = photo && face().suggestion ? `. Suggested: ${face().suggestion.label}` : "";
   if (photo) announce(`${face().photo}${suggested}`);
@@ -117,7 +117,7 @@ export function onKey(key) {
 }
 
 onState(() => {
-  if (!photo) return show(upcoming()[0]);
+  if (!photo || state.gone === photo.key) return show(upcoming()[0]);
   if (state.shown?.key === photo.key) {
     const seen = face();
     photo = state.shown;

@@ -8,21 +8,21 @@ import { onState, route, state } from "./store.js";
 
 const SKIPPED = "";
 
-let shelf = null; // A class, or SKIPPED.
+let shownClass = null; // A class, or SKIPPED.
 let faces = [];
 let loaded = null;
 const selected = new Set();
 
 const chosen = () => faces.filter(({ key }) => selected.has(key));
-const shelves = () => [...state.classes, { name: SKIPPED, count: state.skipped }];
+const filters = () => [...state.classes, { name: SKIPPED, count: state.skipped }];
 
 export async function refresh() {
   if (byId("review").hidden || !state) return;
-  if (!shelves().some(({ name }) => name === shelf)) shelf = shelves()[0].name;
-  const wanted = `${shelf}\n${state.revision}\n${state.skipped}`;
+  if (!filters().some(({ name }) => name === shownClass)) shownClass = filters()[0].name;
+  const wanted = `${shownClass}\n${state.revision}\n${state.skipped}`;
   if (wanted !== loaded) {
     loaded = wanted;
-    const answer = await call(route("faces", { label: shelf })).catch((error) => complain(error.message));
+    const answer = await call(route("faces", { label: shownClass })).catch((error) => complain(error.message));
     if (wanted !== loaded) return;
     [faces, loaded] = answer ? [answer, wanted] : [[], null];
     drawGrid();
@@ -44,13 +44,13 @@ function drawGrid() {
 }
 
 function drawControls() {
-  const newShelf = () => make("button.small", {}, make("bdi"), " ", make("span.note"));
-  fill(byId("shelves"), shelves(), newShelf, (button, { name, count }) => {
+  const newFilter = () => make("button.small", {}, make("bdi"), " ", make("span.note"));
+  fill(byId("filters"), filters(), newFilter, (button, { name, count }) => {
     write(button.firstChild, name || "Skipped");
     write(button.lastChild, count);
-    button.ariaPressed = name === shelf;
+    button.ariaPressed = name === shownClass;
     button.onclick = () => {
-      [shelf, faces] = [name, []];
+      [shownClass, faces] = [name, []];
       loaded = null;
       select([]);
       refresh();

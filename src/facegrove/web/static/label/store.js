@@ -7,7 +7,7 @@ const SLOW_MILLISECONDS = 4000;
 
 export let state = null;
 const listeners = [];
-let line = Promise.resolve();
+let lastRequest = Promise.resolve();
 let unsaved = 0;
 
 export const onState = (listener) => listeners.push(listener);
@@ -17,13 +17,13 @@ export const post = (name, body = {}) =>
   call(route(name), { method: "POST", headers: { "content-type": "application/json" }, body: JSON.stringify(body) });
 
 function inTurn(request) {
-  const answered = line.then(async () => {
+  const answered = lastRequest.then(async () => {
     const timer = setTimeout(() => write(byId("away"), "Waiting for the server…"), SLOW_MILLISECONDS);
     state = await request().finally(() => clearTimeout(timer));
     listeners.forEach((listener) => listener());
     return state;
   });
-  line = answered.catch(() => {});
+  lastRequest = answered.catch(() => {});
   return answered;
 }
 
@@ -42,7 +42,7 @@ export async function change(name, body) {
   }
 }
 
-export const allSaved = () => line;
+export const allSaved = () => lastRequest;
 
 // Follows the reading, the training and other tabs. `shown` gives the key of the face on the page.
 export async function follow(shown) {

@@ -1,6 +1,6 @@
 """How many faces get a label: bare, turned and covered ones.
 
-The detector was trained on none of London's people here, nor on the photographs that are pasted on as masks.
+The detector was trained on none of London's people here, nor on the masks and glasses that are put on them.
 """
 
 import sys
@@ -16,6 +16,7 @@ from skimage import data
 from facegrove import Recognizer
 from facegrove.faces.finding import find_faces
 from facegrove.faces.images import ImageSource, image_files, read_image
+from facegrove.faces.networks.landmarks import eye_centres
 from facegrove.faces.visibility.obstacles import find_obstacle
 
 sys.path.append(str(Path(__file__).parents[1] / "tools" / "visibility"))
@@ -23,6 +24,8 @@ from examples import london_rows
 
 STATUSES = "ok", "turned", "covered", "no_face"
 MASK_OUTLINE = [234, 132, 172, 149, 152, 378, 397, 361, 454, 195]
+MASK_COLOURS = (170, 205, 235), (245, 245, 245), (15, 15, 15)
+LENS_COLOUR = 20, 15, 10
 
 
 def with_photo_as_mask(image: np.ndarray, photo: np.ndarray) -> np.ndarray:
@@ -30,6 +33,21 @@ def with_photo_as_mask(image: np.ndarray, photo: np.ndarray) -> np.ndarray:
     outline = face.landmarks[MASK_OUTLINE].astype(np.int32)
     is_masked = cv2.fillPoly(np.zeros(image.shape[:2], np.uint8), [outline], 1)
     return np.where(is_masked[..., np.newaxis], cv2.resize(read_image(photo), image.shape[1::-1]), image)
+
+
+def with_glasses(image: np.ndarray, opacity: float) -> np.ndarray:
+    [face] = find_faces(image, largest_only=True)
+    eyes, drawn = eye_centres(face.landmarks), image.copy()
+    radii = np.int32(np.linalg.norm(eyes[1] - eyes[0]) * np.array([0.42, 0.3])).tolist()
+    for eye in np.int32(eyes).tolist():
+        lens = cv2.ellipse(drawn.copy(), eye, radii, 0, 0, 360, LENS_COLOUR, -1)
+        drawn = cv2.addWeighted(lens, opacity, drawn, 1 - opacity, 0)
+        cv2.ellipse(drawn, eye, radii, 0, 0, 360, LENS_COLOUR, 2)
+    return drawn
+
+
+def with_plain_mask(image: np.ndarray, colour: tuple[int, int, int]) -> np.ndarray:
+    return with_photo_as_mask(image, np.full_like(image, colour))
 
 
 def without_mouth(image: np.ndarray) -> np.ndarray:
@@ -63,6 +81,8 @@ def main() -> None:
         "three quarters": london("3quarter"),
         "profile": london("profile"),
         "a photograph pasted as a mask": [with_photo_as_mask(face, photos[n % 5]) for n, face in enumerate(front)],
+        "a plain mask": [with_plain_mask(face, colour) for face in front for colour in MASK_COLOURS],
+        **{f"lenses {share:.0%} opaque": [with_glasses(face, share) for face in front] for share in (1, 0.7, 0.4, 0)},
         "mouth out of the frame": list(map(without_mouth, front)),
     }
     print("", "Faces", "Count", *STATUSES, "", sep=" | ")

@@ -11,7 +11,9 @@ from scipy.spatial.transform import Rotation
 
 from facegrove import Recognizer
 from facegrove.datasets import Dataset, Sample
+from facegrove.faces.finding import find_faces
 from facegrove.faces.pose import head_axes
+from facegrove.faces.visibility.lenses import dark_lens_odds
 from facegrove.faces.visibility.obstacles import find_obstacle
 from facegrove.faces.visibility.scope import Scope
 
@@ -21,11 +23,28 @@ def recognizer(model_file):
     return Recognizer.load(model_file)
 
 
-def with_dark_glasses():
+def with_dark_glasses(opacity=1):
     pixels = head(150).copy()
     for eye in (53, 57), (97, 59):
         cv2.ellipse(pixels, eye, (19, 14), 0, 0, 360, (15, 15, 20), -1)
-    return pixels
+    return cv2.addWeighted(pixels, opacity, head(150), 1 - opacity, 0)
+
+
+@pytest.mark.parametrize(("opacity", "status"), [(0.2, "ok"), (0.6, "covered"), (0.7, "covered"), (0.85, "covered")])
+def test_dark_lenses_cover_the_eyes_even_where_they_show_through(recognizer, opacity, status):
+    assert recognizer.predict(with_dark_glasses(opacity))[0].status == status
+
+
+@pytest.mark.parametrize("light", [0, 0.15, np.linspace(0.05, 1, 150)[:, np.newaxis]], ids=["none", "dim", "one side"])
+def test_a_dark_face_is_no_sign_of_lenses(light):
+    [face] = find_faces(head(150))
+    assert dark_lens_odds((head(150) * light).astype(np.uint8), face.landmarks, 0) < 1
+
+
+def test_a_turned_head_is_judged_by_its_nearer_lens():
+    [face] = find_faces(head(150))
+    left_lens_only = np.hstack([with_dark_glasses()[:, :75], head(150)[:, 75:]])
+    assert dark_lens_odds(left_lens_only, face.landmarks, -20) < 1 < dark_lens_odds(left_lens_only, face.landmarks, 20)
 
 
 @pytest.mark.parametrize(

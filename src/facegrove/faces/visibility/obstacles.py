@@ -7,6 +7,7 @@ import numpy as np
 from facegrove.faces.finding import Face
 from facegrove.faces.networks.landmarks import eye_centres
 from facegrove.faces.visibility.detector import CLASSES, bundled_detector, face_grids
+from facegrove.faces.visibility.lenses import dark_lens_odds
 
 
 class Obstacle(NamedTuple):
@@ -35,8 +36,10 @@ def find_obstacle(image: np.ndarray, face: Face) -> str:
     if abs(face.pose.yaw) > _MAX_YAW:
         return "profile"
     *_, probabilities = bundled_detector().layers(face_grids(face.activations))
-    if probabilities[0] < _MIN_CLEAR_PROBABILITY:
-        return CLASSES[1 + probabilities[1:].argmax()]
+    odds = dict(zip(CLASSES, probabilities.tolist(), strict=True))
+    odds["hidden_eyes"] *= dark_lens_odds(image, face.landmarks, face.pose.yaw)
+    if odds[CLEAR] < _MIN_CLEAR_PROBABILITY * sum(odds.values()):
+        return max(CLASSES[1:], key=odds.__getitem__)
     if not _is_in_frame(face.landmarks[_UNDER_LOWER_LIP], image):
         return "hidden_mouth"
     if not any(_is_in_frame(eye, image) for eye in eye_centres(face.landmarks)):

@@ -13,6 +13,7 @@ from web.pictures import BLANK, encoded
 
 from facegrove import Recognizer, load_dataset
 from facegrove.errors import FacegroveError
+from facegrove.faces.preparation import prepare_faces
 from facegrove.labelling import session as session_module
 from facegrove.labelling.session import Choice
 
@@ -200,3 +201,11 @@ def test_photos_that_are_deleted_or_replaced_meanwhile_are_dropped_or_read_again
 def test_a_malformed_subject_pattern_is_refused(folder, model_file):
     with pytest.raises(FacegroveError, match="not a regular expression"), opened(folder, model_file, (), "("):
         pass
+
+
+def test_a_lone_face_is_listed_without_a_box_and_so_is_the_same_picture_as_in_a_class_folder(tmp_path, model_file):
+    file = write_picture(tmp_path / "one.png", scene((40, 20), size=(400, 200)))
+    with opened(tmp_path, model_file, ["happy"]) as session:
+        face = label(session, "one.png", "happy")
+    assert load_dataset(tmp_path).samples[0].box is None
+    assert face.prepared.digests == prepare_faces([file]).digests

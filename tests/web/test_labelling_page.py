@@ -38,6 +38,7 @@ def test_classes_are_named_and_faces_labelled_skipped_and_undone_across_a_reload
     session, address = serve(classes=())
     page = open_page(address)
     expect(page.get_by_label("New class")).to_be_focused()
+    expect(page.get_by_role("button", name="Use anger, happy, sad")).to_be_visible()
     page.keyboard.type("<b>a, b</b>\n笑顔\n")
     expect(page.locator("#answers bdi")).to_have_text(["<b>a, b</b>", "笑顔"])
     page.keyboard.press("Escape")

@@ -1,5 +1,6 @@
 import httpx2
 import pytest
+from labelling.sessions import opened
 from playwright.sync_api import expect
 from web.browsing import files, serving
 from web.pictures import PORTRAIT, encoded
@@ -24,3 +25,14 @@ def test_a_model_of_numbers_gives_a_column_and_a_bar_for_each(target_model_file,
         expect(page.locator(".bar dt")).to_have_text(list(expected.values))
         assert float(page.locator(".percent").first.inner_text()) == pytest.approx(expected.values["level"], abs=0.001)
         expect(page.locator("#explain")).to_be_disabled()
+
+
+def test_a_model_of_numbers_offers_no_classes_to_label_with(target_model_file, open_page, tmp_path):
+    with (
+        opened(tmp_path, target_model_file) as session,
+        serving(create_app(Recognizer.load(target_model_file), "level.fgv", session)) as address,
+    ):
+        page = open_page(address)
+        expect(page.locator("#model")).to_have_text("level.fgv")
+        expect(page.get_by_label("New class")).to_be_focused()
+        expect(page.locator("#usual")).to_be_hidden()

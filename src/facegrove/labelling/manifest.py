@@ -141,10 +141,9 @@ class Manifest:
             if entry.label:
                 grouping.join_split_and_fold(table, record, labelled)
         # A second row for a photo makes the first need its box too.
-        for each in photo.faces if entry.label else ():
+        for each in photo.faces if entry.label and photo.needs_boxes else ():
             for record in self._records_by_face[each]:
-                is_needed = record in self._added or len(photo.faces) > 1
-                if is_needed and not (photo.is_crop or self._boxes[record]) and (each is face or self._is_clear(each)):
+                if not self._boxes[record] and (each is face or self._is_clear(each)):
                     table.set_box(record, each.box)
                     self._boxes[record] = each.box
         for record in self._added.intersection(() if any(entry) else records):

@@ -28,7 +28,9 @@ class Photo:
     """Its path within the folder."""
     size: tuple[int, int] = (0, 0)
     is_crop: bool = False
-    """Whether it is a small ready-made crop, whose row needs no box."""
+    """Whether it is a small ready-made crop."""
+    needs_boxes: bool = False
+    """A lone face's row has none, so that a model knows the photo again wherever it is listed."""
     faces: "list[PhotoFace]" = field(default_factory=list)
     problem: str = ""
     """Why it has no faces."""
@@ -77,9 +79,9 @@ def photo_of(name: str, image: np.ndarray, listed: Sequence[Box], recipe: Recipe
         if not any(_holds_centre(box, face.box) for face in faces):
             faces += locate_faces(image, None, box, main_only=True).faces[:1]
     is_crop = is_crop and len(faces) == 1 and max(image.shape[:2]) <= _PORTRAIT_SIDE
-    photo = Photo(name, (image.shape[1], image.shape[0]), is_crop)
+    photo = Photo(name, (image.shape[1], image.shape[0]), is_crop, not is_crop and (len(faces) > 1 or bool(listed)))
     for face in faces:
-        prepared = prepare_faces([image], boxes=[None if is_crop else face.box], n_jobs=1)
+        prepared = prepare_faces([image], boxes=[face.box if photo.needs_boxes else None], n_jobs=1)
         if prepared.skipped:
             photo.problem = prepared.skipped[0].reason
             continue

@@ -27,10 +27,16 @@ function drawClass(item, { name, count }, index) {
 }
 
 let isFirstState = true;
+let usualClasses = []; // A model of numbers has none.
+
+function drawUsual() {
+  write(byId("usual"), `Use ${usualClasses.join(", ")}`);
+  byId("usual").hidden = !usualClasses.length || state?.classes.length !== 0;
+}
 
 onState(() => {
   fill(byId("class-list"), state.classes, newClass, drawClass);
-  byId("usual").hidden = state.classes.length > 0;
+  drawUsual();
   if (isFirstState && state.classes.length < 2) {
     document.body.classList.add("starting");
     byId("new-class").focus();
@@ -39,11 +45,12 @@ onState(() => {
   isFirstState = false;
 });
 
-server.addEventListener("about", ({ detail: { classes } }) => {
-  write(byId("usual"), `Use ${classes.join(", ")}`);
-  byId("usual").hidden = !classes.length;
-  byId("usual").onclick = () => change("add-classes", { names: classes });
+server.addEventListener("about", ({ detail }) => {
+  usualClasses = detail.classes;
+  drawUsual();
 });
+
+byId("usual").onclick = () => change("add-classes", { names: usualClasses });
 
 byId("adding").onsubmit = async (event) => {
   event.preventDefault();

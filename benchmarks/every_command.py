@@ -5,6 +5,7 @@ enlarged to 12 megapixels. `serve` is timed from its start to the answer for the
 """
 
 import csv
+import re
 import shutil
 import sys
 import tempfile
@@ -55,7 +56,7 @@ def commands(folder: Path) -> dict[str, Command]:
         "evaluate": ["evaluate", faces],
         "evaluate --from": ["evaluate", faces, "--from", "bundled"],
         "evaluate --target": ["evaluate", faces, "--target", "smile"],
-        "evaluate --out": ["evaluate", faces, "--out", out, "--overwrite"],
+        "evaluate --out": ["evaluate", faces, "--out", folder / "report", "--overwrite"],
         "evaluate --model": ["evaluate", faces, "--model", "bundled"],
         "study --repeats 1": ["study", faces, "--repeats", "1"],
         "predict photos": ["predict", photos],
@@ -65,9 +66,14 @@ def commands(folder: Path) -> dict[str, Command]:
         "predict video --measures": ["predict", video, "--measures"],
         "predict video --annotate": ["predict", video, "--annotate", out, "--overwrite"],
     }
+    fresh = (
+        f"import shutil, sys; from facegrove.cli import main; shutil.rmtree({str(folder / 'tables')!r}, True); main()"
+    )
     return {
         "demo": [*program, "demo", "--out", out],
         **{name: [*program, *words, *jobs] for name, words in arguments.items()},
+        "compare": [*program, "compare", folder / "report", folder / "report"],
+        "analyse": [sys.executable, "-c", fresh, "analyse", video, "--out", folder / "tables", *jobs],
         "serve": [sys.executable, "-c", CLIENT, photos],
     }
 
@@ -75,7 +81,7 @@ def commands(folder: Path) -> dict[str, Command]:
 def main() -> None:
     parser = parser_for(__doc__, "fer2013", "photos")
     parser.add_argument("video", type=Path, help="an MP4 file")
-    parser.add_argument("--only", default="", help="time only the commands whose name holds this")
+    parser.add_argument("--only", default="", help="time only the commands whose name matches this pattern")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         usual, larger = Path(scratch, "usual"), Path(scratch, "larger")
@@ -84,7 +90,7 @@ def main() -> None:
         cost(commands(usual)["train"])  # Fills the kernels' cache.
         print(f"{'':26}{'first run':>10}{'later':>18}{'ten times':>18}")
         for name, command in commands(usual).items():
-            if options.only in name:
+            if re.search(options.only, name):
                 first, costs = cost(command, first_run=True), [cost(command)]
                 costs += [] if name == "demo" else [cost(commands(larger)[name])]
                 cells = "".join(f"{seconds:8.1f} s {megabytes:4.0f} MB" for seconds, megabytes in costs)

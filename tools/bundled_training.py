@@ -1,6 +1,6 @@
 """Train the model that ships with facegrove, from FER+ and the London set. docs/bundled-model.md gives the reasons.
 
-python tools/bundled_training.py fer2013/ferplus.csv london.csv
+python tools/bundled_training.py fer2013/ferplus.csv london.csv ckplus
 """
 
 import argparse
@@ -46,15 +46,15 @@ def london_halves(manifest: Path) -> tuple[Dataset, Dataset]:
     )
 
 
-def prepared_splits(ferplus: Path, london: Path) -> tuple[PreparedDataset, PreparedDataset]:
-    """The faces to train on and to calibrate on. Copies of a later split's pictures are left out."""
+def prepared_splits(ferplus: Path, london: Path, ckplus: Path) -> tuple[PreparedDataset, PreparedDataset]:
+    """The faces to train on and to calibrate on. Copies of held-out pictures are left out."""
     faces = prepare_dataset(
         combine([load_dataset(ferplus, classes=CLASSES), london_halves(london)[0]]).with_undecided()
     )
     splits, digests = np.array([sample.split for sample in faces.dataset.samples]), picture_digests(faces)
-    # Test faces of every class count here, contempt too.
-    whole = load_dataset(ferplus)
-    test = picture_digests(prepare_dataset(whole.with_samples(each for each in whole.samples if each.split == "test")))
+    whole = load_dataset(ferplus)  # With contempt, whose test faces are scored too.
+    tested = whole.with_samples(each for each in whole.samples if each.split == "test"), load_dataset(ckplus)
+    test = np.vstack([picture_digests(prepare_dataset(each)) for each in tested])
     is_test = (splits == "test") | is_known(digests, test)
     is_validation = (splits == "validation") & ~faces.undecided & ~is_test
     is_held_out = is_test | is_validation | is_known(digests, digests[is_validation])
@@ -101,10 +101,11 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("ferplus", type=Path)
     parser.add_argument("london", type=Path)
+    parser.add_argument("ckplus", type=Path, help="only to leave out its pictures, since FER2013 has one from the web")
     parser.add_argument("--output", type=Path, default=BUNDLED_FILE)
     arguments = parser.parse_args()
     logging.basicConfig(level=logging.INFO, format="%(message)s")
-    training, validation = prepared_splits(arguments.ferplus, arguments.london)
+    training, validation = prepared_splits(arguments.ferplus, arguments.london, arguments.ckplus)
     model = with_record(calibrated(trained(training), validation), training, SEED).with_balance(1)
     model.save(arguments.output)
     print(model.describe(), model.predictor.cascade.layers[-1].blend, sep="\n")

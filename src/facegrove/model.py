@@ -73,13 +73,13 @@ class FaceModel:
 
     def predict_proba(self, crops: np.ndarray, landmarks: np.ndarray, n_jobs: int | None = 1) -> np.ndarray:
         """For each aligned face, the probability of each of `classes`."""
-        return self._classifier.predict(self._views(self.features(crops, landmarks, n_jobs)), n_jobs, self.balance)
+        return self._classifier.predict(self.views(self.features(crops, landmarks, n_jobs)), n_jobs, self.balance)
 
     def predict_values(self, features: Features, n_jobs: int | None = 1) -> np.ndarray:
         """For each face that has been read already, a value for each of `targets`."""
         if not isinstance(self.predictor, DeepRegressionPredictor):
             raise FacegroveError("This model gives classes, not numbers.")
-        return self.predictor.predict(self._views(features), n_jobs)
+        return self.predictor.predict(self.views(features), n_jobs)
 
     @property
     def ranges(self) -> dict[str, tuple[float, float]]:
@@ -100,9 +100,10 @@ class FaceModel:
 
     def staged_predict_proba(self, features: Features, n_jobs: int | None = 1) -> Iterator[np.ndarray]:
         """The probabilities after each layer, for faces that have been read already."""
-        return self._classifier.stages(self._views(features), n_jobs, self.balance)
+        return self._classifier.stages(self.views(features), n_jobs, self.balance)
 
-    def _views(self, features: Features) -> list[np.ndarray]:
+    def views(self, features: Features) -> list[np.ndarray]:
+        """Those of the features that its predictor reads, in order."""
         return [features[source] for source in self.sources] + base_views(features, self.base, bool(self.targets))
 
     def _all_sources(self) -> tuple[FeatureSource, ...]:
@@ -116,8 +117,8 @@ class FaceModel:
         if self.base:
             features = features | {BASE_OUTPUTS: self.base._outputs(features, n_jobs)}
         if isinstance(self.predictor, DeepRegressionPredictor):
-            return self.predictor.summary(self._views(features), n_jobs)
-        probabilities, learned = self.predictor.summary(self._views(features), n_jobs)
+            return self.predictor.summary(self.views(features), n_jobs)
+        probabilities, learned = self.predictor.summary(self.views(features), n_jobs)
         surprises = np.rint(-LEVELS_A_NAT * log_probabilities(probabilities)).clip(0, 255)
         return np.hstack([surprises.astype(np.uint8), learned])
 

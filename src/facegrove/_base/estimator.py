@@ -10,6 +10,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from facegrove._base.class_shares import as_labels
 from facegrove._base.records import Fitted, Settings
+from facegrove._base.validation import finite_rows
 
 _Class = TypeVar("_Class", bound=type)
 _CLASSES: dict[str, type] = {}
@@ -67,6 +68,17 @@ class Classifier(ClassifierMixin, Estimator):
         """Give the accuracy. With class shares for `y`, the class with a row's largest share is the right one."""
         self._fitted()
         return super().score(X, as_labels(y, self.classes_), sample_weight)
+
+
+class Learner(Classifier):
+    """A classifier for a cascade's layers, whose predictor gives its probabilities and importances."""
+
+    @property
+    def feature_importances_(self) -> np.ndarray:
+        return self._fitted().feature_importances
+
+    def predict_proba(self, X: Any) -> np.ndarray:
+        return self._fitted().predict(finite_rows(self, X))
 
 
 class StagedClassifier(Classifier):

@@ -58,7 +58,7 @@ def score_target_fold(inputs: Inputs, fold: Fold, recipe: Recipe, baselines: Seq
     model = recipe.train_targets(trained, values, inputs.targets, groups, fold.seed, n_jobs)
     fit_seconds, predicted = perf_counter() - start, {}
     if baselines:
-        views, new_views = model._views(trained), model._views(tested)
+        views, new_views = model.views(trained), model.views(tested)
         predicted["ridge"] = tuned_ridge_predictions(views, values, groups, new_views, fold.seed, n_jobs)
     return TargetScore(model.predict_values(tested, n_jobs), fit_seconds, predicted)
 

@@ -4,13 +4,12 @@ from typing import Any, Self
 
 import numpy as np
 
-from facegrove._base.estimator import Classifier, saved_as
-from facegrove._base.validation import finite_rows
+from facegrove._base.estimator import Learner, saved_as
 from facegrove.deep.linear.predictor import LogisticPredictor
 
 
 @saved_as("GivenVotes")
-class GivenVotes(Classifier):
+class GivenVotes(Learner):
     """Its class scores are `X[:, columns] @ coefficients + intercept`."""
 
     def __init__(self, columns: np.ndarray, coefficients: np.ndarray, intercept: np.ndarray) -> None:
@@ -26,10 +25,3 @@ class GivenVotes(Classifier):
             np.zeros(len(table), np.float32), table, self.intercept, np.abs(table).sum(1)
         )
         return self
-
-    @property
-    def feature_importances_(self) -> np.ndarray:
-        return self._fitted().feature_importances
-
-    def predict_proba(self, X: Any) -> np.ndarray:
-        return self._fitted().predict(finite_rows(self, X))

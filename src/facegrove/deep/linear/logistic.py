@@ -10,9 +10,9 @@ from scipy.optimize import Bounds, minimize
 from sklearn.utils.extmath import randomized_svd
 
 from facegrove._base.class_shares import checked_y, encode_classes
-from facegrove._base.estimator import Classifier, saved_as
+from facegrove._base.estimator import Learner, saved_as
 from facegrove._base.targets import Targets
-from facegrove._base.validation import finite_rows, items_to_fit
+from facegrove._base.validation import items_to_fit
 from facegrove.deep.linear.centring import centred, column_spread
 from facegrove.deep.linear.log_loss import log_loss
 from facegrove.deep.linear.predictor import LogisticPredictor
@@ -22,7 +22,7 @@ _LIGHT_PENALTY, _DIRECTIONS, _LEAST_VARIANCE = 5e-7, 128, 1e-4
 
 
 @saved_as("LogisticLearner")
-class LogisticLearner(Classifier):
+class LogisticLearner(Learner):
     """Multinomial logistic regression on standardised features, with missing values at the mean.
 
     `C` is scikit-learn's inverse penalty times the number of features, so one value suits narrow and wide tables.
@@ -66,13 +66,6 @@ class LogisticLearner(Classifier):
         unscaled = (coefficients * scales[:, None]).astype(np.float32, order="C")
         self._predictor = LogisticPredictor(means, unscaled, intercept, (sizes / (sizes.max() or 1)).astype(np.float16))
         return self
-
-    @property
-    def feature_importances_(self) -> np.ndarray:
-        return self._fitted().feature_importances
-
-    def predict_proba(self, X: Any) -> np.ndarray:
-        return self._fitted().predict(finite_rows(self, X))
 
 
 def _row_space(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

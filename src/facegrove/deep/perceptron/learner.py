@@ -9,9 +9,9 @@ import numpy as np
 from sklearn.utils import check_scalar
 
 from facegrove._base.class_shares import checked_y, encode_classes
-from facegrove._base.estimator import Classifier, saved_as
+from facegrove._base.estimator import Learner, saved_as
 from facegrove._base.targets import Targets
-from facegrove._base.validation import finite_rows, generator_from, items_to_fit
+from facegrove._base.validation import generator_from, items_to_fit
 from facegrove._utils.parallel import slices
 from facegrove.deep.linear.centring import centred, column_spread
 from facegrove.deep.linear.log_loss import log_loss
@@ -24,7 +24,7 @@ _INPUT_DROPOUT, _HIDDEN_DROPOUT = 0.2, 0.3
 
 
 @saved_as("PerceptronLearner")
-class PerceptronLearner(Classifier):
+class PerceptronLearner(Learner):
     """One layer of rectified units on standardised features, trained by AdamW with dropout."""
 
     def __init__(self, n_units: int = 128, *, epochs: int = 15, random_state: Any = None) -> None:
@@ -44,13 +44,6 @@ class PerceptronLearner(Classifier):
         hidden, *others = self._descend(X, means, scales, targets, generator_from(self.random_state))
         self._predictor = PerceptronPredictor(means, scales, hidden.astype(np.float16).astype(np.float32), *others)
         return self
-
-    @property
-    def feature_importances_(self) -> np.ndarray:
-        return self._fitted().feature_importances
-
-    def predict_proba(self, X: Any) -> np.ndarray:
-        return self._fitted().predict(finite_rows(self, X))
 
     def _descend(
         self, X: np.ndarray, means: np.ndarray, scales: np.ndarray, targets: Targets, rng: np.random.Generator

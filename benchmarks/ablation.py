@@ -3,11 +3,13 @@
 uv run benchmarks/ablation.py CKPLUS [FER2013]
 
 CK+ is scored in 10 subject folds under 3 seeds. FER2013 is scored on its validation set, after training on
-5 random samples of 300 of its training images, 3 of 1,000 and one of 10,000.
+5 random samples of 300 of its training images, 3 of 1,000 and one of 5,000.
 """
 
+from functools import cache
+
 import numpy as np
-from common import THREADS, ckplus_faces, parser_for
+from common import THREADS, ckplus_faces, fer2013_sample, parser_for
 from sklearn.base import clone
 
 from facegrove import load_dataset
@@ -41,9 +43,13 @@ VARIANTS = {
 }
 
 
+@cache
+def images_of(source, faces):
+    return read_features([source], faces.crops, faces.landmarks, THREADS)[source]
+
+
 def orientation_table(faces):
-    [images] = read_features([Orientations()], faces.crops, faces.landmarks, THREADS).values()
-    return images.reshape(len(images), -1)
+    return images_of(Orientations(), faces).reshape(len(faces.labels), -1)
 
 
 def trials(ckplus, fer2013):
@@ -52,11 +58,12 @@ def trials(ckplus, fer2013):
     columns = {"CK+": (plan.faces, plan.groups, [(fold.train, fold.test) for fold in plan.folds])}
     if fer2013 is None:
         return columns
-    faces = prepare_dataset(within_splits(load_dataset(fer2013), "train,validation"), n_jobs=THREADS)
-    is_train = np.array([sample.split == "train" for sample in faces.dataset.samples])
+    scored = within_splits(load_dataset(fer2013), "validation")
+    faces = prepare_dataset(scored.with_samples(fer2013_sample(fer2013, 6000).samples + scored.samples), n_jobs=THREADS)
+    is_train = np.array([sample.split != "validation" for sample in faces.dataset.samples])
     train, validation, groups = np.flatnonzero(is_train), np.flatnonzero(~is_train), duplicate_groups(faces, THREADS)
     rng = np.random.default_rng(0)
-    for size, repeats in (300, 5), (1000, 3), (10_000, 1):
+    for size, repeats in (300, 5), (1000, 3), (5000, 1):
         splits = [(rng.choice(train, size, replace=False), validation) for _ in range(repeats)]
         columns[f"FER2013, {size:,}"] = faces, groups, splits
     return columns
@@ -81,7 +88,7 @@ def print_recipe(title, columns, recipe):
         *_, probabilities = model.staged_predict_proba(take(features, test), THREADS)
         return np.unique(labels)[probabilities.argmax(axis=1)]
 
-    print_row(title, columns, lambda faces: recipe.features(faces.crops, faces.landmarks, THREADS), fit_and_predict)
+    print_row(title, columns, lambda faces: {each: images_of(each, faces) for each in recipe.sources}, fit_and_predict)
 
 
 def print_baseline(name, columns, read):

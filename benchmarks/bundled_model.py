@@ -27,7 +27,7 @@ def show(title, dataset, **options):
     print(f"{title}: {scores['accuracy']:.1%} ({low:.1%} to {high:.1%}) of {scores['tested']}")
     print(f"    mean recall {scores['balanced_accuracy']:.1%}: {recalls}")
     for column, rows in (scores.get("by") or {}).items():
-        print(*(f"    {column} {row}" for row in rows), sep="\n")
+        print(*(f"    {column} {value}: {row}" for value, row in rows.items()), sep="\n")
 
 
 def show_calibration(dataset):

@@ -31,7 +31,7 @@ CLASSES = ("anger", "disgust", "fear", "happy", "sad", "surprise", "neutral")
 SEED = 0
 JITTERED_COPIES = 2
 VOTE_POWER = 3  # So that a stray vote counts for little.
-NEUTRAL_FACTOR = 3  # FER+'s voters call faint expressions neutral, so balancing holds that class back further.
+NEUTRAL_FACTOR = 4  # FER+'s voters call faint expressions neutral, so balancing holds that class back further.
 
 
 def london_halves(manifest: Path) -> tuple[Dataset, Dataset]:

@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+from importlib.metadata import version
 
 import cv2
 import numpy as np
@@ -46,3 +47,7 @@ def test_labelling_imports_only_what_it_needs(tmp_path, model_file):
     heavy = {"av", "rich.console", "scipy.optimize", "scipy.spatial", "sklearn"}
     assert not imported(write_picture(tmp_path / "a.png")) & heavy
     assert imported(write_video(tmp_path / "a.mp4", [scene((40, 20))] * 3)) & heavy == {"av"}
+
+
+def test_the_version_is_printed(capsys):
+    assert run_command(capsys, "--version")[:2] == (0, f"facegrove {version('facegrove')}\n")

@@ -5,7 +5,8 @@ import pytest
 from evaluation.made_up import CLASSES, SMALL, made_up_set, run_command, write_set
 
 from facegrove import Recognizer, load_dataset
-from facegrove.datasets.digests import is_known
+from facegrove.datasets import Dataset, Sample
+from facegrove.datasets.digests import is_known, picture_digests
 from facegrove.datasets.prepared import prepare_dataset
 from facegrove.features.reading import take
 from facegrove.model import FaceModel
@@ -75,3 +76,12 @@ def test_five_real_faces_a_class_beat_the_base_and_training_afresh(shared_data):
         scores.append([np.mean(each == np.take(classes, faces.labels[test])) for each in answers])
     both, afresh, alone = np.mean(scores, axis=0)
     assert both > max(afresh, alone)
+
+
+def test_a_training_picture_is_known_with_or_without_a_box(portrait, face):
+    def digests(box):
+        sample = Sample("a.png", portrait, "happy", box=box)
+        return picture_digests(prepare_dataset(Dataset.of([sample], "made up")))
+
+    assert digests(face.box)[0, 0] == digests(None)[0, 0]
+    assert is_known(digests(face.box), digests(None)).all()

@@ -7,13 +7,14 @@ import os
 import re
 import sys
 from contextlib import nullcontext
+from typing import Annotated
 
 import typer
 
 from facegrove._utils.options import naming_shell_options
 from facegrove.cli.analyse import analyse
 from facegrove.cli.compare import compare
-from facegrove.cli.console import MessageHandler, err, prepare_output, print_error
+from facegrove.cli.console import MessageHandler, err, prepare_output, print_error, print_line
 from facegrove.cli.demo import demo
 from facegrove.cli.evaluate import evaluate
 from facegrove.cli.inspect import inspect
@@ -34,6 +35,21 @@ app = typer.Typer(
 )
 for command in (demo, train, evaluate, compare, predict, analyse, inspect, study, serve):
     app.command()(command)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print_line(f"facegrove {version('facegrove')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[bool, typer.Option("--version", callback=_print_version, help="Print the version.")] = False,
+) -> None:
+    pass
 
 
 def main(arguments: list[str] | None = None) -> None:

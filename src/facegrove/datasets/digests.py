@@ -17,7 +17,7 @@ def picture_digests(faces: PreparedDataset) -> np.ndarray:
     """Four 64-bit words a picture: a hash of its pixels, one of its aligned crop, and the signs of its fine detail."""
     signs = np.array([fine_detail(crop)[:_DETAIL_BITS] > 0 for crop in faces.crops], bool).reshape(-1, _DETAIL_BITS)
     of_crops = np.array([pixel_digest(crop) for crop in faces.crops], np.uint64)
-    return np.column_stack([faces.digests, of_crops, np.packbits(signs, axis=1).view("<u8")])
+    return np.column_stack([faces.whole_digests, of_crops, np.packbits(signs, axis=1).view("<u8")])
 
 
 @single_threaded_blas

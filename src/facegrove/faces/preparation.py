@@ -42,6 +42,8 @@ class PreparedFaces:
     """Whether it is used although no face was recognised in it."""
     digests: np.ndarray
     """A 64-bit hash of its decoded pixels and box, which exact duplicates share."""
+    whole_digests: np.ndarray
+    """The same without the box, which all the faces of one picture share."""
     thumbnails: np.ndarray
     """A small ready-made crop as it was before alignment. It is blank for any other picture."""
     obstacles: np.ndarray
@@ -78,7 +80,8 @@ def prepare_faces(
     count = len(sources)
     aligned = np.empty((count, CROP_SIZE, CROP_SIZE), np.uint8)
     landmarks = np.empty((count, LANDMARK_COUNT, 2), np.float32)
-    is_crop, on_trust, digests = np.empty(count, bool), np.empty(count, bool), np.empty(count, np.uint64)
+    is_crop, on_trust = np.empty((2, count), bool)
+    digests, whole_digests = np.empty((2, count), np.uint64)
     thumbnails = np.zeros((count, THUMBNAIL_SIZE, THUMBNAIL_SIZE), np.uint8)
     obstacles = np.empty(count, object)
 
@@ -98,6 +101,7 @@ def prepare_faces(
         if is_crop[index] and max(image.shape[:2]) <= CROP_SIZE:
             thumbnails[index] = thumbnail(cv2.cvtColor(image, cv2.COLOR_RGB2GRAY))
         digests[index] = pixel_digest(image, box)
+        whole_digests[index] = pixel_digest(image) if box else digests[index]
         obstacles[index] = find_obstacle(image, faces[0])
         return align(image, faces[0])
 
@@ -116,6 +120,7 @@ def prepare_faces(
         is_crop[kept],
         on_trust[kept],
         digests[kept],
+        whole_digests[kept],
         thumbnails[kept],
         obstacles[kept].astype(str),
         tuple(skipped),

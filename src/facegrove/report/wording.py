@@ -101,8 +101,8 @@ def origins(summary: Summary) -> dict[str, str]:
     lines = {
         "Data": summary["data"] and _data_line(summary["data"]),
         "Test data": summary["test_data"] and _data_line(summary["test_data"]),
-        "Model": summary["model"] and _model_line(summary["model"]),
-        "Started from": summary["start_from"] and _model_line(summary["start_from"]),
+        "Model": summary["model"] and _model_line(summary["model"], "a model in memory"),
+        "Started from": summary["start_from"] and _model_line(summary["start_from"], "another model"),
         "Recipe": summary["recipe"],
         "Protocol": summary["description"],
     }
@@ -122,9 +122,9 @@ def _data_line(data: Summary) -> str:
     return ", ".join(data["paths"]) or "a set in memory"
 
 
-def _model_line(model: Summary) -> str:
+def _model_line(model: Summary, unnamed: str) -> str:
     trained = f", trained on {model['n']:,} faces" if "n" in model else ""
-    name = model["path"] or "a model in memory"
+    name = model["path"] or unnamed
     balance = "" if "targets" in model else f", balance {model['balance']:g}"
     return f"{name} ({_outputs(model)}{trained}{balance})"
 

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
+from facegrove._utils import model_file
 from facegrove._utils.wording import counted
 from facegrove.errors import FacegroveError
 
@@ -59,9 +60,10 @@ def find_files(folder: str | os.PathLike, is_wanted: Callable[[Path], bool]) -> 
 
 
 def report_passed_over(paths: Iterable[Path]) -> None:
-    """Warn of files that will not be read, counted by suffix. What a system leaves in folders is not worth a word."""
+    """Warn of files that will not be read, counted by suffix. What a system leaves, or a model, is not worth a word."""
     names = (path for path in paths if not path.name.startswith(".") and path.name.lower() not in _SYSTEM_LITTER)
     counts = Counter(path.suffix.lower() or "with no suffix" for path in names)
+    del counts[model_file.SUFFIX]
     if total := counts.total():
         named = dict(counts.most_common(_MOST_SUFFIXES_NAMED))
         if rest := total - sum(named.values()):

@@ -20,14 +20,18 @@ sys.path.append(str(Path(__file__).parents[1] / "tools"))
 from bundled_training import london_halves
 
 
+def accuracy(scores):
+    interval = " to ".join(f"{end:.1%}" for end in scores["interval"] or ())
+    return f"{scores['accuracy']:.1%} ({interval}) of {scores['tested']} faces, {scores['tested_subjects']} people"
+
+
 def show(title, dataset, **options):
     scores = evaluate(dataset, model="bundled", n_jobs=THREADS, **options).summary["unrestricted"]
-    low, high = scores["interval"]
     recalls = ", ".join(f"{name} {recall:.1%}" for name, recall in scores["recall"].items())
-    print(f"{title}: {scores['accuracy']:.1%} ({low:.1%} to {high:.1%}) of {scores['tested']}")
+    print(f"{title}: {accuracy(scores)}")
     print(f"    mean recall {scores['balanced_accuracy']:.1%}: {recalls}")
     for column, rows in (scores.get("by") or {}).items():
-        print(*(f"    {column} {value}: {row}" for value, row in rows.items()), sep="\n")
+        print(*(f"    {column} {value}: {accuracy(row)}" for value, row in rows.items()), sep="\n")
 
 
 def show_calibration(dataset):

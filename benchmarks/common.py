@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 from time import perf_counter
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 
@@ -18,8 +18,6 @@ from facegrove.forest.histogram import LEAST_ROWS
 
 THREADS = 2
 USUAL_FACES = 300
-
-Result = TypeVar("Result")
 
 
 class Split(NamedTuple):
@@ -36,7 +34,7 @@ def parser_for(doc: str, *sets: str) -> argparse.ArgumentParser:
     return parser
 
 
-def timed(work: Callable[[], Result], seconds_to_repeat: float = 0) -> tuple[float, Result]:
+def timed[Result](work: Callable[[], Result], seconds_to_repeat: float = 0) -> tuple[float, Result]:
     """The median time of as many runs as fit in `seconds_to_repeat`, and at least one."""
     times = []
     while not times or sum(times) < seconds_to_repeat:

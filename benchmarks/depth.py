@@ -67,7 +67,7 @@ copies, vectors, first = grow(*inputs, votes_for)
 show("One layer", first[1])
 
 passed_on = np.resize(np.arange(len(CLASSES)), vectors[0][0].size)
-joined, joined_votes = list(map(with_shares, inputs, vectors)), np.r_[votes_for, passed_on]
+joined, joined_votes = list(map(with_shares, inputs, vectors, strict=True)), np.r_[votes_for, passed_on]
 show("A second on the input and class vectors", grow(*joined, joined_votes)[2][1])
 show("A second on class vectors alone", grow(*(each[:, -len(passed_on) :] for each in joined), passed_on)[2][1])
 

@@ -24,7 +24,7 @@ class Ydf:
             random_seed=seed + 1,
         )
 
-    def fit(self, X: np.ndarray, y: np.ndarray) -> "Ydf":
+    def fit(self, X: np.ndarray, y: np.ndarray) -> Ydf:
         self.model = self.learner.train({"x": X, "y": y})
         return self
 

@@ -66,7 +66,7 @@ def test_hiding_top_regions_of_real_faces_costs_more_than_hiding_random_ones(sha
     dataset = load_dataset(shared_data / "london", subject_pattern=r"^(\d{3})")
     people = sorted({sample.subject for sample in dataset.samples})[:26]
     prepared = prepare_dataset(dataset.with_samples([each for each in dataset.samples if each.subject in people]))
-    faces = list(map(AlignedFace, prepared.crops, prepared.landmarks))
+    faces = list(map(AlignedFace, prepared.crops, prepared.landmarks, strict=True))
     labels = [sample.label for sample in prepared.dataset.samples]
     unseen = np.isin([sample.subject for sample in prepared.dataset.samples], people[:6])
 

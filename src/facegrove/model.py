@@ -66,7 +66,7 @@ class FaceModel:
     """Of the training pictures. Models of format 1 have none."""
     scope: Scope = field(default_factory=Scope)
     """The turned or covered faces that it labels, having been trained on such."""
-    base: "FaceModel | None" = None
+    base: FaceModel | None = None
     """The model that it started from, and whose outputs it reads."""
     targets: tuple[str, ...] = ()
     """The names of the numbers that it gives in place of a class."""
@@ -122,7 +122,7 @@ class FaceModel:
         surprises = np.rint(-LEVELS_A_NAT * log_probabilities(probabilities)).clip(0, 255)
         return np.hstack([surprises.astype(np.uint8), learned])
 
-    def with_balance(self, balance: float | None) -> "FaceModel":
+    def with_balance(self, balance: float | None) -> FaceModel:
         """None keeps the model's own."""
         if balance is None:
             return self
@@ -161,7 +161,7 @@ class FaceModel:
         model_file.save(self, Path(path))
 
     @staticmethod
-    def load(path: str | os.PathLike[str] = BUNDLED) -> "FaceModel":
+    def load(path: str | os.PathLike[str] = BUNDLED) -> FaceModel:
         return model_file.load(BUNDLED_FILE if str(path) == BUNDLED else Path(path), "face_model")
 
 

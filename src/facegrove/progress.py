@@ -3,13 +3,12 @@
 from collections.abc import Iterable, Iterator, Sized
 from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from rich.console import Console
     from rich.progress import Progress
 
-Item = TypeVar("Item")
 
 _display: ContextVar["Progress | None"] = ContextVar("display", default=None)
 
@@ -53,7 +52,7 @@ def _drawing_on(display: "Progress | None") -> Iterator[None]:
         _display.reset(token)
 
 
-def track(items: Iterable[Item], description: str, total: int | None = None) -> Iterator[Item]:
+def track[Item](items: Iterable[Item], description: str, total: int | None = None) -> Iterator[Item]:
     display = _display.get()
     if display is None:
         yield from items

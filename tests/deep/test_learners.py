@@ -36,10 +36,10 @@ def test_weights_reach_a_pipeline_s_last_step(routing):
     [
         VotingClassifier([("a", LogisticRegression())], voting="soft"),
         StackingClassifier([("a", LogisticRegression())], cv=2),
-        GridSearchCV(LogisticRegression(), {"C": [1]}, cv=2),
-        GridSearchCV(LogisticRegression(), {"C": [1]}, cv=GroupKFold(2)),
-        GridSearchCV(LINEAR, {"logisticregression__C": [1]}, cv=GroupKFold(2)),
-        make_pipeline(StandardScaler(), GridSearchCV(LogisticRegression(), {"C": [1]}, cv=GroupKFold(2))),
+        GridSearchCV(LogisticRegression(), {"alpha": [1]}, cv=2),
+        GridSearchCV(LogisticRegression(), {"alpha": [1]}, cv=GroupKFold(2)),
+        GridSearchCV(LINEAR, {"logisticregression__alpha": [1]}, cv=GroupKFold(2)),
+        make_pipeline(StandardScaler(), GridSearchCV(LogisticRegression(), {"alpha": [1]}, cv=GroupKFold(2))),
     ],
 )
 @pytest.mark.filterwarnings("error")

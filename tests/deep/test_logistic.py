@@ -22,7 +22,7 @@ def one_blas_thread():
 def test_it_matches_scikit_learn(n_features):
     X, y = make_classification(200, n_features, n_informative=6, n_classes=3, weights=[0.6, 0.3], random_state=0)
     ours = LogisticLearner(10, class_weight="balanced").fit(X[:100], y[:100])
-    peer = make_pipeline(StandardScaler(), LogisticRegression(C=10 / n_features, class_weight="balanced", tol=1e-8))
+    peer = make_pipeline(StandardScaler(), LogisticRegression(alpha=n_features / 10, class_weight="balanced", tol=1e-8))
     np.testing.assert_allclose(ours.predict_proba(X), peer.fit(X[:100], y[:100]).predict_proba(X), atol=0.02)
 
 
@@ -56,7 +56,7 @@ def test_a_light_penalty_reaches_the_optimum_on_correlated_columns_in_few_steps(
     results = []
     monkeypatch.setattr(logistic, "minimize", lambda *a, **k: results.append(minimize(*a, **k)) or results[-1])
     ours = LogisticLearner(8000).fit(X[:400], y[:400])
-    peer = make_pipeline(StandardScaler(), LogisticRegression(C=8000 / n_features, tol=1e-8, max_iter=10_000))
+    peer = make_pipeline(StandardScaler(), LogisticRegression(alpha=n_features / 8000, tol=1e-8, max_iter=10_000))
     assert np.abs(ours.predict_proba(X) - peer.fit(X[:400], y[:400]).predict_proba(X)).mean() < 0.005
     assert results[0].nfev < 50
 
@@ -71,5 +71,5 @@ def test_a_light_penalty_copes_with_constant_columns_and_with_votes_alone():
 def test_wide_rows_that_repeat_or_span_little_match_scikit_learn(rank):
     rng = np.random.default_rng(0)
     X, y = np.tile(rng.normal(size=(60, rank)) @ rng.normal(size=(rank, 400)), (3, 1)), rng.integers(3, size=180)
-    peer = make_pipeline(StandardScaler(), LogisticRegression(C=8000 / 400, tol=1e-8, max_iter=10_000)).fit(X, y)
+    peer = make_pipeline(StandardScaler(), LogisticRegression(alpha=400 / 8000, tol=1e-8, max_iter=10_000)).fit(X, y)
     np.testing.assert_allclose(LogisticLearner(8000).fit(X, y).predict_proba(X), peer.predict_proba(X), atol=0.02)

@@ -28,7 +28,7 @@ def small_chunks(monkeypatch):
         (ForestRegressor(kind="extra", **SMALL), values),
         (CascadeForestClassifier(turns=[[0], [3, 7]], **SMALL), values > 0),
         (
-            CascadeForestClassifier(["extra", LogisticRegression(solver="liblinear")], passes_on="trees", **SMALL),
+            CascadeForestClassifier(["extra", LogisticRegression(solver="newton-cg")], passes_on="trees", **SMALL),
             values > 0,
         ),
         (CascadeForestRegressor(predictor="random", **SMALL), values),

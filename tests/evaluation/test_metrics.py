@@ -37,7 +37,9 @@ def test_rankings_agree_with_scikit_learn(table):
 def test_calibration_agrees_with_scikit_learn(table):
     truth, probabilities, predicted = table
     bins = metrics.calibration(predicted == truth, probabilities.max(axis=1))
-    accuracy, confidence = calibration_curve(predicted == truth, probabilities.max(axis=1), n_bins=10)
+    accuracy, confidence = calibration_curve(
+        predicted == truth, probabilities.max(axis=1), n_bins=10, strategy="uniform"
+    )
     assert bins.accuracy == pytest.approx(accuracy)
     assert bins.confidence == pytest.approx(confidence)
 

@@ -67,7 +67,7 @@ def test_the_summary_agrees_with_scikit_learn(mislabelled):
     assert summary["accuracy"] < 0.9
     assert summary["balanced_accuracy"] == pytest.approx(reference.balanced_accuracy_score(truth, predicted))
     assert summary["macro_f1"] == pytest.approx(reference.f1_score(truth, predicted, average="macro"))
-    by_class = reference.precision_recall_fscore_support(truth, predicted)
+    by_class = reference.precision_recall_fscore_support(truth, predicted, average=None)
     assert np.allclose([list(summary[key].values()) for key in ("precision", "recall", "f1")], by_class[:3])
     assert summary["confusion"] == reference.confusion_matrix(truth, predicted).tolist()
     assert summary["layers"]["accuracy"][-1] == summary["rank_accuracy"][0] == pytest.approx(summary["accuracy"])

@@ -38,7 +38,7 @@ def test_few_values_each_get_a_bin(values):
 def test_every_cell_of_a_table_of_many_tiles_is_binned():
     X = np.random.default_rng(0).normal(size=(2100, 70)).astype(np.float32)
     result = Binned(X, np.random.default_rng(0), 2)
-    np.testing.assert_array_equal(result.bins.T, list(map(np.searchsorted, result.edges, X.T)))
+    np.testing.assert_array_equal(result.bins.T, list(map(np.searchsorted, result.edges, X.T, strict=True)))
 
 
 def test_rare_values_that_the_sample_misses_are_still_told_apart():

@@ -13,14 +13,13 @@ from sklearn.exceptions import NotFittedError
 
 from facegrove import (
     CascadeForestClassifier,
-    FacegroveError,
     ForestClassifier,
     ForestRegressor,
     load_model,
     save_model,
     tree_explainer,
 )
-from facegrove.forest import predictor, shap_explainer
+from facegrove.forest import predictor
 
 
 def assert_adds_up(forest, X, new, tolerance=1e-9):
@@ -136,16 +135,10 @@ def test_trees_of_one_leaf_credit_no_feature():
     assert not assert_adds_up(ForestClassifier(3, bootstrap=False).fit(X, [0, 1, 1, 1]), X, X).values.any()
 
 
-def test_very_deep_trees_give_exact_values_or_say_why_not():
+def test_very_deep_trees_give_exact_values():
     rng = np.random.default_rng(0)
     X, y = (rng.random((2000, 800)) < 0.02).astype("f4"), 1e-30 * rng.normal(size=2000)
-    assert_adds_up(ForestRegressor(2, max_features="sqrt", max_depth=40, random_state=0).fit(X, y), X, X[:5], 1e-35)
-    forest = ForestRegressor(2, max_features="sqrt", random_state=0).fit(X, y)
-    if shap_explainer.STABLE_SUMS:
-        assert_adds_up(forest, X, X[:5], 1e-35)
-    else:
-        with pytest.raises(FacegroveError, match="too deep"):
-            tree_explainer(forest, X)(X[:5])
+    assert_adds_up(ForestRegressor(2, max_features="sqrt", random_state=0).fit(X, y), X, X[:5], 1e-35)
 
 
 def test_other_models_and_wrong_tables_are_refused():

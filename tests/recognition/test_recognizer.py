@@ -148,7 +148,7 @@ def test_a_video_ten_times_as_long_takes_no_more_memory(model_file, tmp_path, mo
         labelled = 0
         for _ in model.predict_video(path, smooth=1):
             labelled += 1
-            sys._clear_type_cache()  # Python's cache of attribute names is bounded, but fills only slowly.
+            sys._clear_internal_caches()  # Python's cache of attribute names is bounded, but fills only slowly.
             if labelled % 30 == 0:
                 gc.collect()  # So are its lists of freed tuples, which this empties.
         peaks.append(tracemalloc.get_traced_memory()[1])

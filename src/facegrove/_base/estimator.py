@@ -1,7 +1,7 @@
 """The shell that every estimator here shares. It checks its input, fits, and holds a predictor that does the rest."""
 
 from collections.abc import Callable, Iterator
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin
@@ -12,7 +12,6 @@ from facegrove._base.class_shares import as_labels
 from facegrove._base.records import Fitted, Settings
 from facegrove._base.validation import finite_rows
 
-_Class = TypeVar("_Class", bound=type)
 _CLASSES: dict[str, type] = {}
 _NAMES: dict[type, str] = {}
 _SAVED_ATTRIBUTES = (
@@ -90,10 +89,10 @@ class StagedClassifier(Classifier):
         return (self.classes_[probabilities.argmax(axis=1)] for probabilities in self.staged_predict_proba(X))
 
 
-def saved_as(name: str) -> Callable[[_Class], _Class]:
+def saved_as[Class: type](name: str) -> Callable[[Class], Class]:
     """Give an estimator the name that model files know it by."""
 
-    def register(cls: _Class) -> _Class:
+    def register(cls: Class) -> Class:
         _CLASSES[name], _NAMES[cls] = cls, name
         return cls
 

@@ -19,7 +19,7 @@ class Targets(NamedTuple):
         """Shaped (rows, classes). A label is a share of 1."""
         return np.eye(self.n_classes)[self.labels] if self.shares is None else self.shares
 
-    def take(self, rows: np.ndarray) -> "Targets":
+    def take(self, rows: np.ndarray) -> Targets:
         groups = np.unique(self.groups[rows], return_inverse=True)[1]
         shares = None if self.shares is None else self.shares[rows]
         return Targets(self.labels[rows], self.n_classes, self.weights[rows], groups, shares)

@@ -8,7 +8,7 @@ import json
 from collections.abc import Callable
 from dataclasses import fields
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 import safetensors
@@ -26,20 +26,19 @@ _CONTENTS = {
     "face_model": "an expression model, which Recognizer.load opens",
     "fitted": "an estimator, which load_model opens, and not an expression model",
 }
-_Class = TypeVar("_Class", bound=type)
 _CLASSES: dict[str, Any] = {}
 TYPES: dict[type, tuple[str, tuple[str, ...]]] = {}
 """For each class, its name in the format and those of its fields."""
 
 
-def stored_as(name: str, *field_names: str) -> Callable[[_Class], _Class]:
+def stored_as[Class: type](name: str, *field_names: str) -> Callable[[Class], Class]:
     """Allow a dataclass in model files, with its fields under these names, in order.
 
     A field that a file lacks has its default. A class with a compact form gives its values in `to_stored`, and
     takes them back by name in `from_stored`.
     """
 
-    def register(cls: _Class) -> _Class:
+    def register(cls: Class) -> Class:
         _CLASSES[name], TYPES[cls] = cls, (name, field_names)
         return cls
 

@@ -10,15 +10,11 @@ from contextlib import ContextDecorator
 from contextvars import ContextVar
 from functools import cache, partial
 from queue import SimpleQueue
-from typing import Any, TypeVar
+from typing import Any
 
 from facegrove._utils.cores import usable_cores
 from facegrove._utils.submitting import submit
 from facegrove.errors import FacegroveError
-
-Item = TypeVar("Item")
-Result = TypeVar("Result")
-Shared = TypeVar("Shared")
 
 _SLICE_COST = 1_000_000
 
@@ -49,7 +45,9 @@ def thread_count(n_jobs: int | None) -> int:
     return n_jobs if n_jobs > 0 else max(1, usable_cores() + 1 + n_jobs)
 
 
-def thread_map(function: Callable[[Item], Result], items: Iterable[Item], n_jobs: int | None) -> Generator[Result]:
+def thread_map[Item, Result](
+    function: Callable[[Item], Result], items: Iterable[Item], n_jobs: int | None
+) -> Generator[Result]:
     """Yield results in order. Few tasks are queued at a time, so memory stays flat and Ctrl-C is prompt."""
     threads = thread_count(n_jobs)
     if threads == 1 or (isinstance(items, Sized) and len(items) == 1):
@@ -75,7 +73,7 @@ def thread_map(function: Callable[[Item], Result], items: Iterable[Item], n_jobs
     idle.append(pool)
 
 
-def ahead(items: Generator[Item], count: int, n_jobs: int | None) -> Generator[Item]:
+def ahead[Item](items: Generator[Item], count: int, n_jobs: int | None) -> Generator[Item]:
     """Run a generator in a thread of its own, up to `count` items ahead of the caller."""
     if thread_count(n_jobs) == 1:
         yield from items
@@ -91,7 +89,7 @@ def ahead(items: Generator[Item], count: int, n_jobs: int | None) -> Generator[I
         items.close()
 
 
-def job_map(
+def job_map[Shared, Item, Result](
     function: Callable[[Shared, Item], Result], items: Iterable[Item], shared: Shared, n_jobs: int | None
 ) -> Generator[Result]:
     """Yield `function(shared, item)` in order: from threads, or from a cluster where joblib's Dask backend is active.
@@ -105,7 +103,9 @@ def job_map(
     return thread_map(partial(function, shared), items, n_jobs)
 
 
-def _within_allowance(function: Callable[[Shared, Item], Result], shared: Shared, item: Item, threads: int) -> Result:
+def _within_allowance[Shared, Item, Result](
+    function: Callable[[Shared, Item], Result], shared: Shared, item: Item, threads: int
+) -> Result:
     allow_threads(threads)
     try:
         return function(shared, item)

@@ -19,10 +19,7 @@ from contextlib import suppress
 from importlib import import_module
 from queue import SimpleQueue
 from types import FunctionType
-from typing import Any, TypeVar
-
-Item = TypeVar("Item")
-Result = TypeVar("Result")
+from typing import Any
 
 _IDLE_SECONDS = 30
 _LIBRARIES = {"builtins", "facegrove", "numpy", "sklearn"}
@@ -40,7 +37,7 @@ def is_portable(value: object) -> bool:
 
     try:
         Checker(io.BytesIO()).dump(value)
-    except (pickle.PicklingError, TypeError, AttributeError):
+    except pickle.PicklingError, TypeError, AttributeError:
         return False
     return True
 
@@ -51,7 +48,9 @@ def start_worker(module: str) -> None:
         _Worker.hire(module).rest()
 
 
-def process_map(function: Callable[[Item], Result], items: Sequence[Item], processes: int) -> Generator[Result]:
+def process_map[Item, Result](
+    function: Callable[[Item], Result], items: Sequence[Item], processes: int
+) -> Generator[Result]:
     """Yield results in order, from this process and `processes - 1` workers.
 
     A job that fails or warns in a worker is done again here, so its error or warning reaches the caller as usual.
@@ -101,7 +100,7 @@ def process_map(function: Callable[[Item], Result], items: Sequence[Item], proce
 
 
 class _Worker:
-    resting: "dict[_Worker, threading.Timer]" = {}  # noqa: RUF012 (it is the class's own)
+    resting: dict[_Worker, threading.Timer] = {}  # noqa: RUF012 (it is the class's own)
 
     def __init__(self, module: str) -> None:
         if getattr(sys, "frozen", False) or not sys.executable:
@@ -110,7 +109,7 @@ class _Worker:
         self._process: Any = subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL)
 
     @classmethod
-    def hire(cls, module: str) -> "_Worker":
+    def hire(cls, module: str) -> _Worker:
         with suppress(KeyError):
             while True:
                 worker, timer = cls.resting.popitem()
@@ -126,7 +125,7 @@ class _Worker:
             pickle.dump((verb, value), self._process.stdin)
             self._process.stdin.flush()
             return [pickle.load(self._process.stdout)]
-        except (OSError, EOFError, ValueError, pickle.UnpicklingError):
+        except OSError, EOFError, ValueError, pickle.UnpicklingError:
             return []
 
     def rest(self) -> None:

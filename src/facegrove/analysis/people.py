@@ -40,10 +40,10 @@ class Presence:
         """Time counts for more than size, since a passer-by may come nearer to the camera than the participant."""
         return self.seconds**1.5 * self.side
 
-    def meets(self, other: "Presence") -> bool:
+    def meets(self, other: Presence) -> bool:
         return not set(self.seen_with).isdisjoint(other.tracks)
 
-    def shares_place_with(self, other: "Presence") -> bool:
+    def shares_place_with(self, other: Presence) -> bool:
         smaller, larger = sorted((self.side, other.side))
         is_near = math.dist((self.x, self.y), (other.x, other.y)) < _SAME_PLACE * larger
         return is_near and larger < _SAME_SIZE * smaller
@@ -55,7 +55,7 @@ class Presence:
         self.y += share * (y - self.y)
         self.side += share * (side - self.side)
 
-    def absorb(self, other: "Presence") -> None:
+    def absorb(self, other: Presence) -> None:
         self.add_time(other.seconds, other.x, other.y, other.side)
         self.tracks += other.tracks
         self.seen_with += other.seen_with
@@ -76,14 +76,14 @@ class _Album:
                 self._looks, self._interval = self._looks[::2], 2 * self._interval
             self._due = time + self._interval
 
-    def unlikeness(self, other: "_Album") -> float:
+    def unlikeness(self, other: _Album) -> float:
         """How well a typical look of one fits its likest in the other. With no clear look, the place alone decides."""
         if not (self._looks and other._looks):
             return _MAX_UNLIKENESS_IN_PLACE
         odds = [[a.unlikeness(b) + _ODDS_PER_TURN * a.turn_from(b) for b in other._looks] for a in self._looks]
         return min(float(np.median(np.min(odds, axis=axis))) for axis in (0, 1))
 
-    def absorb(self, other: "_Album") -> None:
+    def absorb(self, other: _Album) -> None:
         both = other._looks + self._looks
         self._looks = [both[index] for index in np.linspace(0, len(both) - 1, min(len(both), _ALBUM_SIZE), dtype=int)]
 

@@ -54,7 +54,7 @@ def numbered_class(number: str, known_as: str, where: str) -> str:
     classes: dict[float, str] = dict(CLASS_NUMBERS[known_as].items())
     try:
         return classes[float(number)]
-    except (KeyError, ValueError):
+    except KeyError, ValueError:
         raise FacegroveError(
             f"{where}: {number[:40]!r} is not one of {known_as}'s class numbers, {min(classes)} to {max(classes)}."
         ) from None

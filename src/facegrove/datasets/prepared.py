@@ -66,7 +66,7 @@ class PreparedDataset(PreparedFaces):
         samples, partly = self.dataset.samples, self.subjects is None
         return shared_ids([sample.group or (sample.subject if partly else None) for sample in samples])
 
-    def without_trained(self, trained_on: np.ndarray) -> "PreparedDataset":
+    def without_trained(self, trained_on: np.ndarray) -> PreparedDataset:
         """The same set, with the marked images among the skipped ones."""
         samples, reason = self.dataset.samples, "the model was trained on it, or on a copy of it"
         skipped = tuple(Skipped(samples[index].name, "trained_on", reason) for index in np.flatnonzero(trained_on))

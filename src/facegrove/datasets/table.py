@@ -81,27 +81,27 @@ class Dataset:
         known_as: str | None = None,
         files: Iterable[Path] = (),
         **others: Any,
-    ) -> "Dataset":
+    ) -> Dataset:
         samples = tuple(samples)
         return cls(
             samples, ordered_classes(sample.label for sample in samples), layout, known_as, tuple(files), **others
         )
 
-    def with_samples(self, samples: Iterable[Sample]) -> "Dataset":
+    def with_samples(self, samples: Iterable[Sample]) -> Dataset:
         """The same set with other samples, and only the classes that they show. It has no `undecided` ones."""
         samples = tuple(samples)
         return replace(self, samples=samples, classes=ordered_classes(sample.label for sample in samples), undecided=())
 
-    def with_undecided(self) -> "Dataset":
+    def with_undecided(self) -> Dataset:
         """The same set with its `undecided` images after the other samples, to train on."""
         return self.with_samples(self.samples + self.undecided)
 
-    def without_classes(self) -> "Dataset":
+    def without_classes(self) -> Dataset:
         """The same set with no labels or votes. To learn its `targets`, every image counts alike."""
         samples = self.samples + self.undecided
         return self.with_samples(replace(sample, label="", shares=None, undecided=False) for sample in samples)
 
-    def without_undecided(self) -> "Dataset":
+    def without_undecided(self) -> Dataset:
         """The reverse of `with_undecided`."""
         if not (undecided := tuple(sample for sample in self.samples if sample.undecided)):
             return self

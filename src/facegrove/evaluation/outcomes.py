@@ -37,7 +37,7 @@ class Outcomes:
     tests_per_image: float = 1
     """How often the protocol tests such a picture, on average."""
 
-    def split_by(self, key: Callable[[Sample], str]) -> dict[str, "Outcomes"]:
+    def split_by(self, key: Callable[[Sample], str]) -> dict[str, Outcomes]:
         rows, unscored = defaultdict(list), defaultdict(list)
         for row, sample in enumerate(self.samples):
             rows[key(sample)].append(row)
@@ -45,7 +45,7 @@ class Outcomes:
             unscored[key(sample)].append(sample)
         return {value: self._part(rows[value], unscored[value]) for value in [*(rows | unscored)]}
 
-    def _part(self, rows: list[int], unscored: list[Sample]) -> "Outcomes":
+    def _part(self, rows: list[int], unscored: list[Sample]) -> Outcomes:
         arrays = {name: getattr(self, name)[rows] for name in ("images", "groups", "correct")}
         return replace(self, samples=[self.samples[row] for row in rows], unscored=unscored, **arrays)
 

@@ -94,7 +94,7 @@ def read_run(path: Path) -> Run:
     """From a report's folder, or any file in it."""
     folder = path.parent if path.is_file() else path
     if missing := [name for name in (RESULTS, PREDICTIONS) if not (folder / name).is_file()]:
-        raise FacegroveError(f"{path} is not a report: it has no {missing[0]}. Write one with evaluate and --out.")
+        raise FacegroveError(f"{path} is not a report: it has no {missing[0]}. Give the folder that holds report.html.")
     try:
         results = json.loads((folder / RESULTS).read_bytes())
         summary = {key: results[key] for key in (*SUMMARY_KEYS, "predictions", "resampled_by")}

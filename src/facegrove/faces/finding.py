@@ -37,13 +37,13 @@ class Face:
     """The landmark network's inner layers, as it fitted this face."""
 
     @classmethod
-    def from_fit(cls, image: np.ndarray, fit: Fit) -> "Face":
+    def from_fit(cls, image: np.ndarray, fit: Fit) -> Face:
         corners = np.clip(np.rint([fit.landmarks.min(axis=0), fit.landmarks.max(axis=0)]), 0, image.shape[1::-1])
         (left, top), (right, bottom) = corners.astype(int).tolist()
         box, score = (left, top, right - left, bottom - top), 1 / (1 + math.exp(-fit.logit))
         return cls(box, fit.landmarks, score, fit.depths, fit.activations)
 
-    def moved(self, right: int, down: int) -> "Face":
+    def moved(self, right: int, down: int) -> Face:
         x, y, width, height = self.box
         landmarks = self.landmarks + np.array([right, down], "f4")
         return replace(self, box=(x + right, y + down, width, height), landmarks=landmarks)

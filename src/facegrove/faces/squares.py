@@ -16,17 +16,17 @@ class Square(NamedTuple):
     angle: float = 0.0
 
     @classmethod
-    def around(cls, image: np.ndarray) -> "Square":
+    def around(cls, image: np.ndarray) -> Square:
         height, width = image.shape[:2]
         return cls((width - 1) / 2, (height - 1) / 2, max(height, width))
 
-    def scaled(self, factor: float) -> "Square":
+    def scaled(self, factor: float) -> Square:
         return self._replace(side=self.side * factor)
 
-    def turned(self, quarters: int) -> "Square":
+    def turned(self, quarters: int) -> Square:
         return self._replace(angle=self.angle + quarters * math.pi / 2)
 
-    def distance_to(self, other: "Square") -> float:
+    def distance_to(self, other: Square) -> float:
         return math.hypot(self.x - other.x, self.y - other.y)
 
     def to_picture(self, points: np.ndarray) -> np.ndarray:

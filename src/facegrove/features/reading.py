@@ -19,7 +19,7 @@ def read_features(
     sources: Sequence[FeatureSource], crops: np.ndarray, landmarks: np.ndarray, n_jobs: int | None
 ) -> Features:
     def read(rows: slice) -> list[np.ndarray]:
-        faces = list(map(AlignedFace, crops[rows], landmarks[rows]))
+        faces = list(map(AlignedFace, crops[rows], landmarks[rows], strict=True))
         return [np.stack(list(map(source, faces))) for source in sources]
 
     batches = slices(len(crops), 16)

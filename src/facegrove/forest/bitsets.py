@@ -51,7 +51,7 @@ def _operation(result: Any, emit: Callable[..., Any]) -> Any:
                 return builder.bitcast(context.make_array(kind)(context, builder, value).data, _WORDS.as_pointer())
             return value if kind == _BITSET else context.cast(builder, value, kind, types.intp)
 
-        return emit(builder, *map(unpacked, signature.args[0], cgutils.unpack_tuple(builder, values[0])))
+        return emit(builder, *map(unpacked, signature.args[0], cgutils.unpack_tuple(builder, values[0]), strict=True))
 
     def typed(typing_context: Any, *arguments: Any) -> Any:
         return result(types.StarArgTuple.from_types(arguments)), lower

@@ -111,7 +111,7 @@ class ForestPredictor:
         )
 
     @classmethod
-    def from_stored(cls, **state: Any) -> "ForestPredictor":
+    def from_stored(cls, **state: Any) -> ForestPredictor:
         """The kernels check no bounds, so this refuses any state that could lead them outside an array."""
         node_counts, leaf_values = state["node_counts"].astype(np.int64), state["leaf_values"].astype(np.float32)
         n_nodes, n_classes = len(state["features"]) + len(state["leaves"]), leaf_values.shape[1]

@@ -1,6 +1,5 @@
 """SHAP's explainer, reading tables as the forest reads them."""
 
-from inspect import signature
 from typing import Any
 
 import numpy as np
@@ -10,8 +9,6 @@ from facegrove._base.validation import rows_to_predict
 from facegrove.errors import FacegroveError
 from facegrove.forest.base import BaseForest
 
-# SHAP's usual sums lose all precision on a path through 60 or so features. Its newer releases offer sums that do not.
-STABLE_SUMS = {"enable_experimental": True} if "enable_experimental" in signature(shap.TreeExplainer).parameters else {}
 _TOLERANCE = 1e-6
 
 
@@ -22,7 +19,7 @@ class ForestExplainer(shap.TreeExplainer):
             {"trees": trees},
             feature_perturbation="tree_path_dependent",
             feature_names=None if names is None else list(names),
-            **STABLE_SUMS,
+            enable_experimental=True,  # SHAP's usual sums lose all precision on a path through 60 or so features.
         )
         self.forest = forest
         self._tolerance = _TOLERANCE * sum(np.abs(tree["values"]).max() for tree in trees)
@@ -39,8 +36,7 @@ class ForestExplainer(shap.TreeExplainer):
         sums = np.transpose(np.sum(phi, axis=-1)) + self.expected_value
         if not np.abs(sums - model_output).max() <= self._tolerance:
             raise FacegroveError(
-                f"The trees are too deep ({self.model.max_depth} levels) for SHAP {shap.__version__} to give exact "
-                "values. Upgrade to SHAP 0.55 or later, which needs Python 3.12, or fit with max_depth=40."
+                f"The trees are too deep ({self.model.max_depth} levels) for exact SHAP values. Fit with max_depth=40."
             )
 
     def _read(self, X: Any) -> np.ndarray:

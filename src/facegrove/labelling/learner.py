@@ -116,6 +116,7 @@ class Learner:
             np.array(names)[table.argmax(axis=1)].tolist(),
             table.max(axis=1).tolist(),
             (first - second).tolist(),
+            strict=True,
         )
         scope = model.scope if model else base.scope if base else Scope()
         return [each if face.obstacle in scope else None for face, each in zip(faces, made, strict=True)]

@@ -16,7 +16,7 @@ class Notes:
         try:
             saved = json.loads(file.read_bytes()) if file.exists() else {"classes": [], "skipped": []}
             self.classes, self.skipped = list(map(str, saved["classes"])), frozenset(map(str, saved["skipped"]))
-        except (KeyError, TypeError, ValueError):
+        except KeyError, TypeError, ValueError:
             raise FacegroveError(f"{file} is damaged. It holds no labels, so delete it to go on.") from None
 
     def save(self, classes: Sequence[str], skipped: Collection[str]) -> None:

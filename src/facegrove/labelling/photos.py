@@ -31,15 +31,15 @@ class Photo:
     """Whether it is a small ready-made crop."""
     needs_boxes: bool = False
     """A lone face's row has none, so that a model knows the photo again wherever it is listed."""
-    faces: "list[PhotoFace]" = field(default_factory=list)
+    faces: list[PhotoFace] = field(default_factory=list)
     problem: str = ""
     """Why it has no faces."""
 
     @property
-    def main_faces(self) -> "list[PhotoFace]":
+    def main_faces(self) -> list[PhotoFace]:
         return [face for face in self.faces if face.is_main]
 
-    def face_in(self, box: Box | None) -> "PhotoFace | None":
+    def face_in(self, box: Box | None) -> PhotoFace | None:
         """The largest face whose centre lies in the box."""
         return next((face for face in self.faces if box is None or _holds_centre(box, face.box)), None)
 

@@ -41,7 +41,7 @@ class Choice:
 
 
 @contextmanager
-def open_session(path: Path, learner: Learner, subject_pattern: str | None = None) -> "Iterator[Session]":
+def open_session(path: Path, learner: Learner, subject_pattern: str | None = None) -> Iterator[Session]:
     """`path` is a folder, or a manifest that lies in the folder."""
     if not path.is_dir() and not (is_table(path) and path.is_file()):
         raise FacegroveError(f"{path} is not a folder or a manifest. To start with no photos, make an empty folder.")

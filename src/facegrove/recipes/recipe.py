@@ -47,7 +47,7 @@ class Recipe:
     model: DeepForestClassifier
     base: FaceModel | None = None
 
-    def with_settings(self, **settings: object) -> "Recipe":
+    def with_settings(self, **settings: object) -> Recipe:
         """Give the same recipe with other settings, and a name that says which.
 
         Parameters
@@ -70,13 +70,13 @@ class Recipe:
                 forest.n_estimators = model.cascade.n_estimators
         return Recipe(name, sources, model, self.base)
 
-    def with_learners(self, count: int) -> "Recipe":
+    def with_learners(self, count: int) -> Recipe:
         """Give the same recipe with `count` learners a layer, repeating its own in turn."""
         learners = tuple(islice(cycle(small_set_learners(self.model.get_params()["cascade__learners"])), count))
         changed = self.with_settings(cascade__learners=learners)
         return changed if changed.name == self.name else replace(changed, name=f"{self.name}, {count} learners")
 
-    def starting_from(self, base: FaceModel) -> "Recipe":
+    def starting_from(self, base: FaceModel) -> Recipe:
         """Give the same recipe, with a cascade that also reads what `base` makes of each face."""
         return replace(self, base=base)
 
@@ -146,5 +146,5 @@ class Recipe:
         return self.model.scanner, regression_cascade(self.model.cascade or CascadeForestClassifier())
 
     @classmethod
-    def of(cls, model: FaceModel) -> "Recipe":
+    def of(cls, model: FaceModel) -> Recipe:
         return cls(model.recipe.name, model.recipe.sources, restored(model.recipe.model), model.base)

@@ -34,7 +34,7 @@ class PackedPicture(NamedTuple):
     content: bytes | np.ndarray | UnreadableImageError
 
     @classmethod
-    def of(cls, picture: ImageSource) -> "PackedPicture":
+    def of(cls, picture: ImageSource) -> PackedPicture:
         path = path_of(picture)
         with suppress(UnreadableImageError, OSError):  # Decoding, below, puts the reason into words.
             if path is not None and longer_side(path):  # What does not begin as a picture is not sent.
@@ -53,7 +53,7 @@ class SharedVideo(NamedTuple):
     size: int | None
 
     @classmethod
-    def of(cls, path: str | os.PathLike[str]) -> "SharedVideo":
+    def of(cls, path: str | os.PathLike[str]) -> SharedVideo:
         return cls(os.fspath(path), str(Path(path).absolute()), _file_size(path))
 
     def find(self) -> str:

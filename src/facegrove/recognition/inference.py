@@ -38,7 +38,7 @@ class Request:
             if not 0 <= seconds < math.inf:
                 raise FacegroveError(f"'{name}' must be a number of seconds, 0 or more, not {seconds}.")
 
-    def checked_for(self, model: FaceModel) -> "Request":
+    def checked_for(self, model: FaceModel) -> Request:
         for keyword in "min_confidence", "explain":
             if getattr(self, keyword):
                 model.check_has_classes(keyword)

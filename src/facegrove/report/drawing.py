@@ -116,7 +116,7 @@ class Labels:
     lines: int
 
     @classmethod
-    def of(cls, names: Sequence[str], size: float = _TEXT_SIZE, columns: int = 36) -> "Labels":
+    def of(cls, names: Sequence[str], size: float = _TEXT_SIZE, columns: int = 36) -> Labels:
         texts = [_wrapped(printable(name), columns) for name in names]
         shown = [legible(text) for text in texts]
         fonts = [FontProperties(fname=font, size=size) for _, font in shown]

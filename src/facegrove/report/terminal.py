@@ -9,6 +9,7 @@ from rich.table import Table as RichTable
 from rich.text import Text
 
 from facegrove._utils.escaping import printable
+from facegrove._utils.options import option
 from facegrove.datasets.text import counted, some
 from facegrove.report import tables, target_tables, wording
 from facegrove.report.tables import Table
@@ -93,7 +94,7 @@ def _class_comparison(summary: Summary) -> Iterator[RenderableType]:
     if changed:
         yield _titled("Changed faces", tables.change_table(changed[:CHANGES_SHOWN]))
     if more := len(changed[CHANGES_SHOWN:]):
-        yield Text(f"and {more:,} more, which --json lists.")
+        yield Text(f"and {more:,} more, which {option('json')} lists.")
 
 
 def _setting(summary: Summary) -> Iterator[Text]:

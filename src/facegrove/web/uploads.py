@@ -42,7 +42,7 @@ async def read_upload(request: Request) -> Upload:
     raise HTTPException(400, "The form holds no whole file. With curl, write -F file=@photo.jpg.")
 
 
-async def _limited_body(request: Request) -> AsyncGenerator[bytes, None]:
+async def _limited_body(request: Request) -> AsyncGenerator[bytes]:
     _check_size(int(request.headers.get("content-length", 0)))
     received, chunks = 0, request.stream()
     try:

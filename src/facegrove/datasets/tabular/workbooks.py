@@ -20,7 +20,7 @@ def read_sheets(path: Path) -> dict[str, list[list[Any]]]:
         # Given a path, calamine would trust its suffix, and programs often save one format under another's.
         with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as book:
             return {name: _sheet_rows(path, book, name) for name in book.sheet_names}
-    except (KeyboardInterrupt, SystemExit):
+    except KeyboardInterrupt, SystemExit:
         raise
     except BaseException as error:  # A panic in calamine is no Exception, and its class cannot be imported.
         raise FacegroveError(f"Cannot read {path} as a workbook: {error}.") from error

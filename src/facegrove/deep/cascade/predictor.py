@@ -69,7 +69,7 @@ class Layer:
         vectors = learner_vectors(outputs)
         return vectors.mean(axis=1) if self.blend is None else self.blend(vectors)
 
-    def without_unused_learners(self) -> "Layer":
+    def without_unused_learners(self) -> Layer:
         """In a last layer, a learner whose power is 0 has no effect."""
         if self.blend is None or not self.blend.powers.any():
             return self

@@ -25,7 +25,7 @@ _LIGHT_PENALTY, _DIRECTIONS, _LEAST_VARIANCE = 5e-7, 128, 1e-4
 class LogisticLearner(Learner):
     """Multinomial logistic regression on standardised features, with missing values at the mean.
 
-    `C` is scikit-learn's inverse penalty times the number of features, so one value suits narrow and wide tables.
+    `C` is the number of features over scikit-learn's penalty `alpha`, so one value suits narrow and wide tables.
     """
 
     def __init__(self, C: float = 10.0, *, class_weight: str | dict[Any, float] | None = None) -> None:

@@ -5,7 +5,7 @@ import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import BinaryIO, TypeVar
+from typing import BinaryIO
 
 import numpy as np
 from PIL import ExifTags, Image, UnidentifiedImageError
@@ -23,7 +23,6 @@ from facegrove.faces.images.unsupported import refuse_unsupported
 ImageSource = str | os.PathLike | BinaryIO | Image.Image | np.ndarray
 Box = tuple[float, float, float, float]
 """x, y, width and height in the upright picture's pixels."""
-Result = TypeVar("Result")
 
 MAX_PIXELS = 250_000_000  # The largest phone sensors have 200 million.
 _STRIP_PIXELS = 65_536
@@ -126,7 +125,7 @@ def _pixels(image: Image.Image) -> np.ndarray:
     return pixels
 
 
-def _read(
+def _read[Result](
     source: str | os.PathLike | BinaryIO | Image.Image, use: Callable[[Image.Image, BinaryIO | None], Result]
 ) -> Result:
     """Call `use` with the opened picture and its file. Any failure becomes a reason."""
@@ -147,7 +146,7 @@ def _read(
             return _open(copy, use)
 
 
-def _open(file: BinaryIO, use: Callable[[Image.Image, BinaryIO], Result]) -> Result:
+def _open[Result](file: BinaryIO, use: Callable[[Image.Image, BinaryIO], Result]) -> Result:
     n_pixels = _LARGEST_WEBP_PIXELS if _is_whole_webp(file) else 0  # Its decoder takes memory before it gives a size.
     try:
         with Image.open(file, formats=list(SUFFIXES_BY_FORMAT)) as image:

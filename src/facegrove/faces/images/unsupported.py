@@ -24,7 +24,7 @@ def refuse_unsupported(file: BinaryIO, path: str | None) -> None:
         raise UnreadableImageError("it is a sound file, so it has no video")
     try:
         kind = _kind_of_whole_tiff(file)
-    except (LookupError, OSError, OverflowError, SyntaxError, TypeError, ValueError, struct.error):
+    except LookupError, OSError, OverflowError, SyntaxError, TypeError, ValueError, struct.error:
         return
     if kind:
         raise UnreadableImageError(f"a TIFF with {kind} is not supported: save it as a PNG")

@@ -60,7 +60,7 @@ class Looks:
         self.thumbnail = cv2.resize(sampled, (_THUMBNAIL_SIZE,) * 2, interpolation=cv2.INTER_AREA) / 255
         self._traits: _Traits | partial[_Traits] = partial(_measure, image, face)
 
-    def kept(self) -> "Looks":
+    def kept(self) -> Looks:
         """These looks, no longer holding on to their frame."""
         self._measured()
         return self
@@ -70,14 +70,14 @@ class Looks:
             self._traits = self._traits()
         return self._traits
 
-    def is_unchanged_from(self, other: "Looks") -> bool:
+    def is_unchanged_from(self, other: Looks) -> bool:
         """A quick test that most frames pass, which spares them the full comparison."""
         return bool(np.abs(self.thumbnail - other.thumbnail).mean() < _UNCHANGED * self.thumbnail[..., 1].std())
 
-    def turn_from(self, other: "Looks") -> float:
+    def turn_from(self, other: Looks) -> float:
         return abs(self._measured().turn - other._measured().turn)
 
-    def unlikeness(self, other: "Looks") -> float:
+    def unlikeness(self, other: Looks) -> float:
         """The log odds that these are two people."""
         found = _differences(self._measured(), other._measured())
         ways = _SAME_DETAIL, _SAME_COLOURS_IN_A_CHANGED_FACE, _SAME_COLOURS_IN_A_TURNED_HEAD

@@ -47,7 +47,7 @@ class _Track:
     def _shift(self, time: float) -> np.ndarray:
         return self.velocity * min(time - self.last_seen, MEMORY_SECONDS)
 
-    def passes(self, other: "_Track", time: float) -> bool:
+    def passes(self, other: _Track, time: float) -> bool:
         side = max(self.face.square.side, other.face.square.side)
         return (
             max(self.first_seen, other.first_seen) <= min(self.last_seen, other.last_seen)

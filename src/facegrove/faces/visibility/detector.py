@@ -35,7 +35,7 @@ class Detector:
         return [matrix.astype(np.float16) for matrix in self.weights], self.biases
 
     @classmethod
-    def from_stored(cls, weights: list[np.ndarray], biases: list[np.ndarray]) -> "Detector":
+    def from_stored(cls, weights: list[np.ndarray], biases: list[np.ndarray]) -> Detector:
         return cls([matrix.astype(np.float32) for matrix in weights], biases)
 
 

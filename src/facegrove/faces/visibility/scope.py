@@ -19,14 +19,14 @@ class Scope:
     """Those of `OBSTACLES` in spite of which the model gives a label."""
 
     @classmethod
-    def of(cls, obstacles: np.ndarray, labels: np.ndarray) -> "Scope":
+    def of(cls, obstacles: np.ndarray, labels: np.ndarray) -> Scope:
         """From each training face's obstacle and class."""
         return cls(tuple(name for name in OBSTACLES if _is_common(obstacles == name, labels)))
 
     def __contains__(self, obstacle: str) -> bool:
         return obstacle == CLEAR or obstacle in self.obstacles
 
-    def __or__(self, other: "Scope") -> "Scope":
+    def __or__(self, other: Scope) -> Scope:
         return Scope(tuple(name for name in OBSTACLES if name in self or name in other))
 
 

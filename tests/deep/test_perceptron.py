@@ -1,3 +1,5 @@
+from itertools import islice
+
 import numpy as np
 import pytest
 from sklearn.neural_network import MLPClassifier
@@ -50,3 +52,17 @@ def test_a_cascade_with_one_is_saved_whole_and_takes_missing_values(tmp_path):
     save_model(cascade, tmp_path / "model.fgv")
     assert np.array_equal(load_model(tmp_path / "model.fgv").predict_proba(holed), cascade.predict_proba(holed))
     assert cascade.score(holed, CROSSED[:500]) > 0.8
+
+
+def test_a_later_layer_takes_over_the_perceptron_that_it_would_fit_again(monkeypatch):
+    fits, descend = [], PerceptronLearner._descend
+    monkeypatch.setattr(PerceptronLearner, "_descend", lambda *given: fits.append(1) or descend(*given))
+    monkeypatch.setattr(
+        CascadeForestClassifier, "_until_no_gain", lambda _, grown, __: (list(islice(grown, 3)), [0] * 3)
+    )
+    learners = [PerceptronLearner(8), "extra"]
+    cascade = CascadeForestClassifier(learners, n_estimators=5, cv=2, validation_fraction=None, calibrated=False)
+    first, _, last = (layer.learners[0][0] for layer in cascade.fit(X[:300], CROSSED[:300]).layers_)
+    assert len(fits) == 2 and cascade.predict_proba(X).shape == (3000, 2)
+    np.testing.assert_allclose(last.predict_proba(np.c_[X, X[:, :4]]), first.predict_proba(X), atol=1e-5)
+    assert cascade.feature_importances_.sum() == pytest.approx(1)

@@ -153,7 +153,7 @@ def test_folds_in_several_processes_give_the_same_result(faces, monkeypatch):
 
 @pytest.mark.parametrize(
     ("n_faces", "n_folds", "n_jobs", "count"),
-    [(300, 10, 2, 2), (300, 10, 1, 1), (30, 10, 2, 1), (1000, 3, 4, 1), (1000, 10, 64, 3), (30_000, 10, 64, 1)],
+    [(300, 10, 2, 2), (300, 10, 1, 1), (30, 10, 2, 1), (1000, 3, 4, 1), (2000, 10, 64, 4), (30_000, 10, 64, 1)],
 )
 def test_only_small_sets_with_enough_folds_run_side_by_side(n_faces, n_folds, n_jobs, count):
     assert running._process_count(n_faces, n_folds, n_jobs) == count

@@ -32,7 +32,7 @@ from facegrove.recognition.recognizer import Recognizer, model_of
 
 _FACES_THAT_REPAY_A_PROCESS = 2000
 # These bound the memory of folds that run side by side.
-_FACES_AT_ONCE, _MOST_PROCESSES = 3000, 8
+_FACES_AT_ONCE, _MOST_PROCESSES = 8000, 8
 
 
 def evaluate(

@@ -43,7 +43,9 @@ class Orientations:
     """Whether to average the face with its mirror image and keep one half: mirroring at no cost in rows."""
 
     def __call__(self, face: AlignedFace) -> np.ndarray:
-        strengths = self.strengths(face)
+        return self.from_strengths(self.strengths(face))
+
+    def from_strengths(self, strengths: np.ndarray) -> np.ndarray:
         return self.as_bytes(np.add(*_halves(strengths)) / 2 if self.folded else strengths)
 
     def strengths(self, face: AlignedFace) -> np.ndarray:
@@ -73,7 +75,10 @@ class Asymmetry:
     orientations: Orientations = Orientations()
 
     def __call__(self, face: AlignedFace) -> np.ndarray:
-        return self.orientations.as_bytes(np.subtract(*_halves(self.orientations.strengths(face))) / 2, zero=128)
+        return self.from_strengths(self.orientations.strengths(face))
+
+    def from_strengths(self, strengths: np.ndarray) -> np.ndarray:
+        return self.orientations.as_bytes(np.subtract(*_halves(strengths)) / 2, zero=128)
 
 
 def _halves(strengths: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -180,10 +180,12 @@ class BaseCascade(Estimator):
         folds, by_tree = assign_folds(targets, self.cv, rng), self.passes_on == "trees"
         outputs: Outputs = []
         val_outputs: Outputs = []
+        copies: list[list[Any]] = []
         for number, columns in enumerate(self._columns_in_turn(X.shape[1]), 1):
             inputs = cascade.layer_inputs(X, columns, outputs)
             data = LayerData(inputs, _joined_votes(votes_for, columns, outputs), targets, folds, by_tree)
-            copies, outputs = fit_layer(learners, data, self.out_of_bag, rng, self.n_jobs)
+            earlier = (copies, outputs) if copies and columns is None else None
+            copies, outputs = fit_layer(learners, data, self.out_of_bag, rng, self.n_jobs, earlier)
             layer = self._calibrated(Layer(copies, targets.n_classes, columns, by_tree), outputs, targets)
             # Bags pull a regression's extremes inwards. Classifiers stay as they were calibrated.
             if number == depth and not targets.n_classes and self.predictor is None and self.out_of_bag and not by_tree:

@@ -1,14 +1,17 @@
 """Fitting one layer's learners, and the held-out outputs that they give their training rows."""
 
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
 from sklearn.base import clone
 
+from facegrove._base.records import Fitted
 from facegrove._base.targets import Targets
 from facegrove._utils.parallel import job_map, single_threaded_blas, thread_count
 from facegrove.deep.cascade.learners import as_layer_member, fit_learner, is_our_forest, seeded
 from facegrove.deep.cascade.predictor import Outputs, learner_outputs
+from facegrove.deep.perceptron.learner import PerceptronLearner
 from facegrove.progress import track
 
 
@@ -24,27 +27,46 @@ class LayerData(NamedTuple):
 
 
 def fit_layer(
-    learners: list[Any], data: LayerData, out_of_bag: bool, rng: np.random.Generator, n_jobs: int | None
+    learners: list[Any],
+    data: LayerData,
+    out_of_bag: bool,
+    rng: np.random.Generator,
+    n_jobs: int | None,
+    earlier: tuple[list[list[Any]], Outputs] | None = None,
 ) -> tuple[list[list[Any]], Outputs]:
-    """Each learner's fitted copies, and each row's outputs from a copy or trees that never saw its group."""
+    """Each learner's fitted copies, and each row's outputs from a copy or trees that never saw its group.
+
+    `earlier` is this result for the layer before, if that read the same columns. A perceptron reads no votes, so it
+    would learn the same again, and is taken from there.
+    """
+    copies: list[list[Any]] = [[] for _ in learners]
+    outputs: dict[int, np.ndarray] = {}
+    for place, learner in enumerate(learners):
+        if earlier and type(learner) is PerceptronLearner:
+            copies[place] = [_widened(copy, data.inputs.shape[1]) for copy in earlier[0][place]]
+            outputs[place] = earlier[1][place]
     # A tree's output on a row of its bag is that row's label, so only folds can give every tree's output.
     bagged = out_of_bag and not data.by_tree
     plans = [
         (place, fold)
         for place, learner in enumerate(learners)
+        if not copies[place]
         for fold in ([None] if bagged and is_our_forest(learner) else np.unique(data.folds))
     ]
-    threads_each = max(1, thread_count(n_jobs) // len(plans))
+    threads_each = max(1, thread_count(n_jobs) // max(1, len(plans)))
     tasks = [(seeded(learners[place], rng), fold, threads_each) for place, fold in plans]
     results = track(job_map(_fit_copy, tasks, data, n_jobs), "Growing a layer", len(tasks))
-    copies: list[list[Any]] = [[] for _ in learners]
-    outputs: Outputs = []
     for (place, fold), (copy, held_out) in zip(plans, results, strict=True):
         if not copies[place]:
-            outputs.append(np.empty((len(data.folds), *held_out.shape[1:])))
+            outputs[place] = np.empty((len(data.folds), *held_out.shape[1:]))
         copies[place].append(copy)
         outputs[place][slice(None) if fold is None else data.folds == fold] = held_out
-    return copies, outputs
+    return copies, [outputs[place] for place in range(len(learners))]
+
+
+def _widened(perceptron: Fitted, n_features: int) -> Fitted:
+    attributes = perceptron.attributes | {"n_features_in_": n_features}
+    return replace(perceptron, predictor=perceptron.predictor.widened(n_features), attributes=attributes)
 
 
 def without_needless_bags(

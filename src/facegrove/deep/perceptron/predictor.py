@@ -1,6 +1,6 @@
 """A fitted perceptron, as arrays."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
@@ -27,6 +27,12 @@ class PerceptronPredictor:
 
     def predict(self, X: np.ndarray) -> np.ndarray:
         return softmax(product_by_row(self.hidden(X), self.output_weights) + self.output_biases)
+
+    def widened(self, n_features: int) -> Self:
+        """The same, for rows with further columns that it does not read."""
+        added = 0, n_features - len(self.means)
+        weights = np.pad(self.hidden_weights, [added, (0, 0)])
+        return replace(self, means=np.pad(self.means, added), scales=np.pad(self.scales, added), hidden_weights=weights)
 
     @property
     def feature_importances(self) -> np.ndarray:

@@ -22,7 +22,8 @@ from bundled_training import london_halves
 
 def accuracy(scores):
     interval = " to ".join(f"{end:.1%}" for end in scores["interval"] or ())
-    return f"{scores['accuracy']:.1%} ({interval}) of {scores['tested']} faces, {scores['tested_subjects']} people"
+    people = f", {scores['tested_subjects']} people" if scores["tested_subjects"] else ""
+    return f"{scores['accuracy']:.1%} ({interval}) of {scores['tested']} faces{people}"
 
 
 def show(title, dataset, **options):

@@ -138,6 +138,7 @@ def test_trees_of_one_leaf_credit_no_feature():
 def test_very_deep_trees_give_exact_values():
     rng = np.random.default_rng(0)
     X, y = (rng.random((2000, 800)) < 0.02).astype("f4"), 1e-30 * rng.normal(size=2000)
+    assert_adds_up(ForestRegressor(2, max_features="sqrt", max_depth=40, random_state=0).fit(X, y), X, X[:5], 1e-35)
     assert_adds_up(ForestRegressor(2, max_features="sqrt", random_state=0).fit(X, y), X, X[:5], 1e-35)
 
 

@@ -32,7 +32,7 @@ def _read_face(sources: Sequence[FeatureSource], face: AlignedFace) -> Iterator[
     """Orientations and their asymmetry share their costly step."""
     strengths: dict[Orientations, np.ndarray] = {}
     for source in sources:
-        if isinstance(source, Orientations | Asymmetry):
+        if type(source) is Orientations or type(source) is Asymmetry:  # A subclass may read in its own way.
             shared = source.orientations if isinstance(source, Asymmetry) else source
             if shared not in strengths:
                 strengths[shared] = shared.strengths(face)

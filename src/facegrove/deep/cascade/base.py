@@ -23,7 +23,7 @@ from facegrove._base.validation import (
 )
 from facegrove._utils.parallel import single_threaded_blas
 from facegrove.deep.cascade.importances import trace_importances
-from facegrove.deep.cascade.layer import LayerData, fit_layer, without_needless_bags
+from facegrove.deep.cascade.layer import LayerData, fit_layer, refit_layer, without_needless_bags
 from facegrove.deep.cascade.learners import as_layer_member, fit_learner, seeded
 from facegrove.deep.cascade.predictor import CascadePredictor, Layer, Outputs
 from facegrove.deep.cascade.stopping import GrownLayer, ValidationRows, until_no_gain
@@ -184,8 +184,10 @@ class BaseCascade(Estimator):
         for number, columns in enumerate(self._columns_in_turn(X.shape[1]), 1):
             inputs = cascade.layer_inputs(X, columns, outputs)
             data = LayerData(inputs, _joined_votes(votes_for, columns, outputs), targets, folds, by_tree)
-            earlier = (copies, outputs) if copies and columns is None else None
-            copies, outputs = fit_layer(learners, data, self.out_of_bag, rng, self.n_jobs, earlier)
+            if copies and columns is None:
+                copies, outputs = refit_layer(learners, copies, outputs, data, self.out_of_bag, rng, self.n_jobs)
+            else:
+                copies, outputs = fit_layer(learners, data, self.out_of_bag, rng, self.n_jobs)
             layer = self._calibrated(Layer(copies, targets.n_classes, columns, by_tree), outputs, targets)
             # Bags pull a regression's extremes inwards. Classifiers stay as they were calibrated.
             if number == depth and not targets.n_classes and self.predictor is None and self.out_of_bag and not by_tree:

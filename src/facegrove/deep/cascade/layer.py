@@ -27,41 +27,51 @@ class LayerData(NamedTuple):
 
 
 def fit_layer(
-    learners: list[Any],
-    data: LayerData,
-    out_of_bag: bool,
-    rng: np.random.Generator,
-    n_jobs: int | None,
-    earlier: tuple[list[list[Any]], Outputs] | None = None,
+    learners: list[Any], data: LayerData, out_of_bag: bool, rng: np.random.Generator, n_jobs: int | None
 ) -> tuple[list[list[Any]], Outputs]:
-    """Each learner's fitted copies, and each row's outputs from a copy or trees that never saw its group.
-
-    `earlier` is this result for the layer before, if that read the same columns. A perceptron reads no votes, so it
-    would learn the same again, and is taken from there.
-    """
-    copies: list[list[Any]] = [[] for _ in learners]
-    outputs: dict[int, np.ndarray] = {}
-    for place, learner in enumerate(learners):
-        if earlier and type(learner) is PerceptronLearner:
-            copies[place] = [_widened(copy, data.inputs.shape[1]) for copy in earlier[0][place]]
-            outputs[place] = earlier[1][place]
+    """Each learner's fitted copies, and each row's outputs from a copy or trees that never saw its group."""
     # A tree's output on a row of its bag is that row's label, so only folds can give every tree's output.
     bagged = out_of_bag and not data.by_tree
     plans = [
         (place, fold)
         for place, learner in enumerate(learners)
-        if not copies[place]
         for fold in ([None] if bagged and is_our_forest(learner) else np.unique(data.folds))
     ]
-    threads_each = max(1, thread_count(n_jobs) // max(1, len(plans)))
+    threads_each = max(1, thread_count(n_jobs) // len(plans))
     tasks = [(seeded(learners[place], rng), fold, threads_each) for place, fold in plans]
     results = track(job_map(_fit_copy, tasks, data, n_jobs), "Growing a layer", len(tasks))
+    copies: list[list[Any]] = [[] for _ in learners]
+    outputs: Outputs = []
     for (place, fold), (copy, held_out) in zip(plans, results, strict=True):
         if not copies[place]:
-            outputs[place] = np.empty((len(data.folds), *held_out.shape[1:]))
+            outputs.append(np.empty((len(data.folds), *held_out.shape[1:])))
         copies[place].append(copy)
         outputs[place][slice(None) if fold is None else data.folds == fold] = held_out
-    return copies, [outputs[place] for place in range(len(learners))]
+    return copies, outputs
+
+
+def refit_layer(
+    learners: list[Any],
+    copies: list[list[Any]],
+    outputs: Outputs,
+    data: LayerData,
+    out_of_bag: bool,
+    rng: np.random.Generator,
+    n_jobs: int | None,
+) -> tuple[list[list[Any]], Outputs]:
+    """As `fit_layer`, after a layer that read the same columns and gave these `copies` and `outputs`.
+
+    A perceptron reads no votes, so it would learn the same again, and is kept.
+    """
+    others = [learner for learner in learners if type(learner) is not PerceptronLearner]
+    refitted = zip(*fit_layer(others, data, out_of_bag, rng, n_jobs), strict=True) if others else iter(())
+    each = [
+        ([_widened(copy, data.inputs.shape[1]) for copy in fitted], held_out)
+        if type(learner) is PerceptronLearner
+        else next(refitted)
+        for learner, fitted, held_out in zip(learners, copies, outputs, strict=True)
+    ]
+    return [fitted for fitted, _ in each], [held_out for _, held_out in each]
 
 
 def _widened(perceptron: Fitted, n_features: int) -> Fitted:
